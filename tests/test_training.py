@@ -3,6 +3,7 @@ import random
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -12,9 +13,12 @@ from transformers import Trainer
 
 from conftest import ROOT, toda
 from toda_hf import Tagger
+from toda_hf.inference.checkpoint import load_tagger
+from toda_hf.models.encoding import encode_dialogues
 from toda_hf.training.chat_noise import ChatNoise
 from toda_hf.training.recipe import read_recipe
 from toda_hf.training.run import load_examples
+from toda_hf.training.thresholds import tune_thresholds
 
 NOISY = {"chat_noise": 1, "rare_acts": ["deny", "repeat"], "lone_turn_weight": 0.2}
 
@@ -144,3 +148,20 @@ def test_chat_noise_keeps_turns_whole_and_labels_with_their_speaker(examples, se
             assert not set(turn.text) & set("*|")
             assert not any(label.startswith(foreign) for label in (*turn.labels, *turn.weights))
         assert dialogue == before
+
+
+@pytest.mark.parametrize("head", ["filter", "add", "replace"])
+def test_tuned_thresholds_find_labels_that_score_too_low(tiny_model, head):
+    model = load_tagger(str(tiny_model)).with_head(head, ["bye", "affirm", "deny"])
+    batch = encode_dialogues([[{"speaker": "user", "text": "yes"}]], model.tokenizer, ["system", "user"], 16)
+    before = model.logits_of(batch)
+    logits = np.array([[-2.1, 5, -9], [-2.1, 5, -9], [-8, -5, -9], [-2.1, -5, -9]])
+    labels = np.array([[1, 1, 0], [1, 1, 0], [0, 0, 0], [-100, 0, 0]])
+    tune_thresholds(model, logits, labels)
+    assert (model.logits_of(batch) - before)[0, 0] == pytest.approx([2.75, 0, 0], abs=1e-5)
+
+
+def test_thresholds_are_tuned_only_on_dialogues_that_training_did_not_see(train, make_recipe):
+    assert not same_weights(train(), train(tune_thresholds=True))
+    refused = toda("train", make_recipe(tune_thresholds=True, train_on_validation=True))
+    assert "needs validation dialogues" in refused.error

@@ -66,6 +66,7 @@ def write_model_card(
         inherits_licence=inherits_licence,
         is_bundled=is_bundled,
         chat_noise=recipe["chat_noise"],
+        tuned=recipe.get("tune_thresholds"),
         recipe=yaml.safe_dump(recipe, sort_keys=False),
         sources=sources,
         results=results,

@@ -50,6 +50,7 @@ class Recipe(BaseModel):
     thaw_embeddings_after: PositiveInt | None = None
     head_learning_rate: PositiveFloat = 2e-3
     lone_turn_weight: Share = 0.0
+    tune_thresholds: bool = False
     batch_by: Literal["dialogue", "turn"] | None = None
 
     data: str = "toda"

@@ -26,6 +26,7 @@ from toda_hf.training.file_examples import file_examples
 from toda_hf.training.recipe import Recipe
 from toda_hf.training.stable_head import fit_stable_head
 from toda_hf.training.starting import starting_model
+from toda_hf.training.thresholds import tune_thresholds
 from toda_hf.training.trainer import TaggerTrainer, make_arguments
 
 logger = logging.getLogger(__name__)
@@ -54,6 +55,8 @@ def train(recipe: Recipe, examples: Examples | None = None) -> dict[str, Any]:
     results: dict[str, Any] = trainer.train(resume_from_checkpoint=checkpoint).metrics
     if examples.validation:
         results |= trainer.validate()
+    if recipe.tune_thresholds and trainer.scored:
+        tune_thresholds(model, *trainer.scored)
 
     if arguments.should_save:
         with staged_folder(recipe.output_dir) as stage:
@@ -87,6 +90,8 @@ def load_examples(recipe: Recipe) -> Examples:
 def make_trainer(
     recipe: Recipe, arguments: TrainingArguments, examples: Examples, model: TaggerModel
 ) -> TaggerTrainer:
+    if recipe.tune_thresholds and (model.config.is_single_label or not examples.validation):
+        raise TodaError("tune_thresholds needs validation dialogues, and turns that can have several labels.")
     tokenizer = model.tokenizer
     if arguments.device.type == "cpu" and isinstance(model, EncoderTagger):
         model.encoder.set_attn_implementation("eager")  # on short turns, its backward pass is faster

@@ -60,6 +60,7 @@ class TaggerTrainer(Trainer):
         super().__init__(train_dataset=train_dataset, compute_metrics=self._score, **kwargs)
         self.tagger_config = kwargs["model"].config
         self.per_class: dict[str, Any] = {}  # of the latest evaluation; Trainer's logs hold only numbers
+        self.scored: tuple[np.ndarray, np.ndarray] | None = None  # its logits and labels
         self.add_callback(_EpochNotice(train_dataset))
         self.add_callback(_FrozenEmbeddings(kwargs["model"].get_input_embeddings().weight, frozen_epochs))
         if self.args.logging_strategy == "no":
@@ -92,6 +93,7 @@ class TaggerTrainer(Trainer):
 
     def _score(self, prediction: EvalPrediction) -> dict[str, float]:
         logits, labels = (np.concatenate(part) for part in (prediction.predictions, prediction.label_ids))
+        self.scored = logits, labels
         logits = np.where(labels == IGNORED, -np.inf, logits)
         bar = logits.max(1, keepdims=True) if self.tagger_config.is_single_label else 0
         scores = score_arrays((logits >= bar) & (labels != IGNORED), labels == 1, self.tagger_config.labels)
