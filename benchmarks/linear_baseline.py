@@ -25,9 +25,9 @@ from toda_hf.console import reporting
 from toda_hf.corpora.loading import annotated_acts, load_config, read_dialogues
 from toda_hf.metrics.scoring import PEERS, score_turns
 from toda_hf.schema import SPEAKERS
-from toda_hf.training.corpus_examples import corpus_examples
 from toda_hf.training.grids.plan import read_grid
 from toda_hf.training.recipe import make_recipe
+from toda_hf.training.taggers.corpus_examples import corpus_examples
 
 Turns = list[dict[str, Any]]
 

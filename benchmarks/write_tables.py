@@ -6,14 +6,13 @@ python benchmarks/write_tables.py
 import json
 import re
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from toda_hf.corpora import CORPORA
 from toda_hf.training.grids.plan import Cell, read_grid
 from toda_hf.training.grids.running import read_results
-from toda_hf.training.grids.summary import spread, thesis_figures
+from toda_hf.training.grids.summary import by_seeds, spread, thesis_figures
 
 Row = dict[str, Any]
 
@@ -36,10 +35,7 @@ def linear(config: str, share: float = 1, speaker: str = "user") -> list[Row]:
 def finished(grid: str) -> list[tuple[Cell, list[Row]]]:
     """The runs of each cell that has any, its seeds together."""
     cells, _ = read_grid(ROOT / "recipes" / "grids" / f"{grid}.yaml", {})
-    results = read_results(RESULTS / f"{grid}.jsonl", "test")
-    done = (cell for cell in cells if cell.digest in results)
-    groups = (list(seeds) for _, seeds in groupby(done, lambda cell: (cell.config, cell.place["model"])))
-    return [(seeds[0], [results[cell.digest] for cell in seeds]) for seeds in groups]
+    return by_seeds(cells, read_results(RESULTS / f"{grid}.jsonl", "test"))
 
 
 def figures(runs: list[Row], *keys: str) -> str:

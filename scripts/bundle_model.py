@@ -22,7 +22,8 @@ from toda_hf.inference.checkpoint import load_tagger
 from toda_hf.inference.evaluation import evaluate_dataset
 from toda_hf.outputs import staged_folder
 from toda_hf.training.recipe import Recipe, read_recipe
-from toda_hf.training.run import RECIPE_FILE, load_examples, make_trainer
+from toda_hf.training.run import RECIPE_FILE
+from toda_hf.training.taggers.job import load_examples, make_trainer
 from toda_hf.training.trainer import make_arguments
 
 ROOT = Path(__file__).parents[1]

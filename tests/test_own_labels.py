@@ -9,7 +9,8 @@ import pytest
 from conftest import toda
 from toda_hf import Tagger, TodaError, fine_tune
 from toda_hf.logs.reading import read_log
-from toda_hf.training.file_examples import file_examples
+from toda_hf.training.recipe import make_recipe
+from toda_hf.training.taggers.file_examples import file_examples
 
 EXCHANGE = [
     ("User", "Find me a ferry.", ["search"]),
@@ -112,7 +113,7 @@ def test_whole_dialogues_are_held_out_and_a_rare_label_stays_in_training(tmp_pat
     table = [(n // 3, "user", f"{n // 3} {n}", "rare" if n == 0 else "ab"[n % 2]) for n in range(30)]
     log = read_log(write(tmp_path / "log.csv", [("dialogue_id", "speaker", "text", "labels"), *table]))
     with pytest.warns(UserWarning, match=r"too few to learn: rare \(1\)"):
-        examples = file_examples([log], "log.csv", 0.2, seed)
+        examples = file_examples([log], make_recipe({"data": "log.csv", "seed": seed, "output_dir": "-"}))
     train, held_out = (
         {turn.text.split()[0] for turns in part for turn in turns}
         for part in (examples.train, examples.validation)

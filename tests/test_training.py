@@ -15,10 +15,10 @@ from conftest import ROOT, toda
 from toda_hf import Tagger
 from toda_hf.inference.checkpoint import load_tagger
 from toda_hf.models.encoding import encode_dialogues
-from toda_hf.training.chat_noise import ChatNoise
 from toda_hf.training.recipe import read_recipe
-from toda_hf.training.run import load_examples
-from toda_hf.training.thresholds import tune_thresholds
+from toda_hf.training.taggers.chat_noise import ChatNoise
+from toda_hf.training.taggers.job import load_examples
+from toda_hf.training.taggers.thresholds import tune_thresholds
 
 NOISY = {"chat_noise": 1, "rare_acts": ["deny", "repeat"], "lone_turn_weight": 0.2}
 

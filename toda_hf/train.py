@@ -23,7 +23,7 @@ def main(words: Sequence[str]) -> None:
     with redirect_stdout(sys.stderr):  # Trainer prints its progress
         results = train(recipe)
     if PartialState().is_main_process:
-        print(json.dumps({key: value for key, value in results.items() if key != "eval_per_class"}))
+        print(json.dumps({key: value for key, value in results.items() if not key.startswith("eval_per_")}))
 
 
 if __name__ == "__main__":

@@ -30,6 +30,16 @@ REFUSED_KEYS = {
         ("hub_strategy", "hub_always_push", "hub_revision"), "a run pushes once, at its end, to main. Drop it"
     ),
 }
+TAGGER, TRACKER, ENCODER = "tagger", "tracker", "adapted model"
+_SUPERVISED = "model max_turn_tokens classifier_dropout augment augment_level augment_model"
+# The keys that only some kinds of run read.
+KEYS_OF = {
+    TAGGER: f"{_SUPERVISED} head single_label word_vectors context_size thaw_embeddings_after batch_by "
+    "lone_turn_weight tune_thresholds speakers labels mask_loss ignore_acts rare_acts rare_act_weight "
+    "chat_noise",
+    TRACKER: f"{_SUPERVISED} slot_heads max_tokens closed_values value_noise offer_dropout",
+    ENCODER: "objective block_size",
+}
 
 
 class Recipe(BaseModel):
@@ -37,7 +47,8 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    model: Literal["context", "bert", "udat"] | None = None
+    model: Literal["context", "bert", "udat", "trippy", "mintl"] | None = None
+    objective: Literal["masked-tokens", "masked-spans", "span-corruption"] | None = None
     base_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     head: Literal["auto", "filter", "add", "stable-add", "replace"] = "auto"
     single_label: bool | None = None
@@ -52,6 +63,10 @@ class Recipe(BaseModel):
     lone_turn_weight: Share = 0.0
     tune_thresholds: bool = False
     batch_by: Literal["dialogue", "turn"] | None = None
+    slot_heads: Literal["shared", "published"] = "shared"
+    max_tokens: Annotated[int, Field(ge=0, le=512)] = 180
+    closed_values: bool = False
+    block_size: Annotated[int, Field(ge=8, le=512)] = 128
 
     data: str = "toda"
     layout: Layout = USUAL
@@ -66,6 +81,13 @@ class Recipe(BaseModel):
     rare_acts: list[str] = []
     rare_act_weight: NonNegativeFloat = 0.05
     chat_noise: Share = 0.0
+    value_noise: Share = 0.0
+    offer_dropout: Share = 0.5
+    augment: list[
+        Literal["entity-replacement", "crop", "rotate", "sequential", "paraphrase", "translate"]
+    ] = []
+    augment_level: Annotated[float, Field(gt=0, le=1)] = 1.0
+    augment_model: list[str] = []
 
     training_arguments: dict[str, Any]
 
@@ -80,10 +102,15 @@ class Recipe(BaseModel):
     def _as_layout(cls, value: Any) -> Any:
         return make_layout(value) if isinstance(value, dict) else value
 
-    @field_validator("speakers", "labels", "rare_acts", mode="before")
+    @field_validator("speakers", "labels", "rare_acts", "augment", "augment_model", mode="before")
     @classmethod
     def _as_list(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str) else value
+        return [] if value is None else [value] if isinstance(value, str) else value
+
+    @property
+    def kind(self) -> str:
+        """What the run makes."""
+        return ENCODER if self.objective else TRACKER if self.model in ("trippy", "mintl") else TAGGER
 
     @property
     def data_seed(self) -> int:
@@ -108,9 +135,13 @@ class Recipe(BaseModel):
             else None
         )
 
+    @property
+    def foreign_keys(self) -> set[str]:
+        return set(" ".join(KEYS_OF.values()).split()) - set(KEYS_OF[self.kind].split())
+
     def as_keys(self) -> dict[str, Any]:
         """The recipe as a file would hold it, defaults included."""
-        keys = self.model_dump(mode="json")
+        keys = self.model_dump(mode="json", exclude=self.foreign_keys)
         keys["layout"] = self.model_dump(mode="json", exclude_defaults=True).get("layout", {})
         return keys.pop("training_arguments") | keys
 
@@ -122,6 +153,8 @@ def read_recipe(path: Path, flags: Sequence[str] = ()) -> Recipe:
     """Read a recipe, with `--key value` flags in place of its own values."""
     keys, overrides = read_keys(path), parse_flags(flags)
     places = {key: f"{path}, {key}" for key in keys} | {key: f"--{key}" for key in overrides}
+    if Path(str(overrides.get("data", ""))).is_file():
+        keys.pop("config", None)  # a file has none
     return make_recipe({"output_dir": f"runs/{path.stem}"} | keys | overrides, places)
 
 
@@ -146,11 +179,18 @@ def make_recipe(keys: dict[str, Any], places: dict[str, str] | None = None) -> R
         except ValidationError as error:
             raise TodaError(f"{places[key]}: {error.errors()[0]['msg']}, not {value!r}.") from error
     try:
-        return Recipe(**{key: keys[key] for key in OWN_KEYS & set(keys)}, training_arguments=arguments)
+        recipe = Recipe(**{key: keys[key] for key in OWN_KEYS & set(keys)}, training_arguments=arguments)
     except ValidationError as error:
         problem = error.errors()[0]
         key = str(problem["loc"][0])
         raise TodaError(f"{places[key]}: {problem['msg']}, not {problem['input']!r}.") from error
+    for key in sorted(recipe.foreign_keys & recipe.model_dump(exclude_defaults=True).keys()):
+        raise TodaError(f"{places[key]}: this recipe trains {_a(recipe.kind)}, which has no use for it.")
+    return recipe
+
+
+def _a(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
 
 
 def _is_text(value: Any) -> bool:

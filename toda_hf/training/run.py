@@ -1,4 +1,4 @@
-"""One training run, from a recipe to a saved tagger."""
+"""One training run, from a recipe to a saved model."""
 
 import json
 import logging
@@ -7,45 +7,36 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from transformers import TrainingArguments, set_seed
+from transformers import set_seed
 
-from toda_hf.corpora.card import is_built_dataset
 from toda_hf.errors import TodaError
-from toda_hf.hub.model_card import write_model_card
 from toda_hf.hub.push import check_access, push
-from toda_hf.logs.reading import STANDARD_INPUT, read_logs
-from toda_hf.models.modeling_bert import TodaBert
-from toda_hf.models.modeling_tagger import EncoderTagger, TaggerModel
-from toda_hf.models.modeling_udat import UDat
 from toda_hf.outputs import check_writable, staged_folder
-from toda_hf.training.chat_noise import ChatNoise, topic_words
-from toda_hf.training.collator import DialogueCollator
-from toda_hf.training.corpus_examples import corpus_examples
-from toda_hf.training.examples import Dialogue, DialogueDataset, Examples, by_turn
-from toda_hf.training.file_examples import file_examples
-from toda_hf.training.recipe import Recipe
-from toda_hf.training.stable_head import fit_stable_head
-from toda_hf.training.starting import starting_model
-from toda_hf.training.thresholds import tune_thresholds
-from toda_hf.training.trainer import TaggerTrainer, make_arguments
+from toda_hf.training.adaptive import job as adapting
+from toda_hf.training.recipe import ENCODER, TAGGER, TRACKER, Recipe
+from toda_hf.training.taggers import job as tagging
+from toda_hf.training.trackers import job as tracking
+from toda_hf.training.trainer import make_arguments
 
 logger = logging.getLogger(__name__)
 
 RECIPE_FILE = "recipe.yaml"
+# Each has `load_examples`, `starting_model`, `make_trainer` and `save`.
+JOBS: dict[str, Any] = {TAGGER: tagging, TRACKER: tracking, ENCODER: adapting}
 
 
-def train(recipe: Recipe, examples: Examples | None = None) -> dict[str, Any]:
+def train(recipe: Recipe, examples: Any = None) -> dict[str, Any]:
     """Train, or carry on from the last checkpoint, and give the scores on the validation dialogues."""
-    arguments = make_arguments(recipe.training_arguments)
+    job, arguments = JOBS[recipe.kind], make_arguments(recipe.training_arguments)
     check_output_dir(recipe.output_dir)
     if recipe.hub_repo:
         check_access(recipe.hub_repo)  # now, not after hours of training
     checkpoint = arguments.resume_from_checkpoint or _checkpoint_to_resume(recipe)
     with arguments.main_process_first():
-        examples = examples or load_examples(recipe)
+        examples = examples or job.load_examples(recipe)
     set_seed(arguments.seed)
-    model = starting_model(recipe, examples)
-    trainer = make_trainer(recipe, arguments, examples, model)
+    model = job.starting_model(recipe, examples)
+    trainer = job.make_trainer(recipe, arguments, examples, model)
 
     if arguments.should_save and arguments.save_strategy != "no":
         recipe.output_dir.mkdir(parents=True, exist_ok=True)
@@ -53,18 +44,15 @@ def train(recipe: Recipe, examples: Examples | None = None) -> dict[str, Any]:
     if checkpoint:
         logger.info("Resuming from %s", checkpoint)
     results: dict[str, Any] = trainer.train(resume_from_checkpoint=checkpoint).metrics
-    if examples.validation:
+    if trainer.eval_dataset:
         results |= trainer.validate()
-    if recipe.tune_thresholds and trainer.scored:
-        tune_thresholds(model, *trainer.scored)
 
     if arguments.should_save:
         with staged_folder(recipe.output_dir) as stage:
-            model.save_pretrained(stage)
+            job.save(stage, model, recipe, examples, results)
             _write_recipe(recipe, stage)
-            write_model_card(stage / "README.md", model.config, recipe.as_keys(), examples.sources, results)
             (stage / "results.json").write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
-        logger.info("Saved the tagger in %s", recipe.output_dir)
+        logger.info("Saved the %s in %s", recipe.kind, recipe.output_dir)
         if recipe.hub_repo and arguments.process_index == 0:
             _publish(recipe.output_dir, recipe.hub_repo, bool(arguments.hub_private_repo))
     return results
@@ -76,57 +64,6 @@ def _publish(folder: Path, repo_id: str, private: bool) -> None:
     except TodaError as error:
         command = shlex.join(["toda", "push", str(folder), repo_id, *["--private"] * private])
         raise TodaError(f"{error} The model is saved, so use `{command}`.") from None
-
-
-def load_examples(recipe: Recipe) -> Examples:
-    if recipe.config:
-        return corpus_examples(recipe)
-    path = Path(recipe.data)
-    if is_built_dataset(path) or not (path.exists() or path == STANDARD_INPUT):
-        raise TodaError("The recipe lacks the key 'config'. Name a config of the dataset, or a file as data.")
-    return file_examples(read_logs([path], recipe.layout), recipe.data, recipe.holdout, recipe.data_seed)
-
-
-def make_trainer(
-    recipe: Recipe, arguments: TrainingArguments, examples: Examples, model: TaggerModel
-) -> TaggerTrainer:
-    if recipe.tune_thresholds and (model.config.is_single_label or not examples.validation):
-        raise TodaError("tune_thresholds needs validation dialogues, and turns that can have several labels.")
-    tokenizer = model.tokenizer
-    if arguments.device.type == "cpu" and isinstance(model, EncoderTagger):
-        model.encoder.set_attn_implementation("eager")  # on short turns, its backward pass is faster
-    if recipe.freeze_embeddings and recipe.thaw_embeddings_after is None:
-        model.get_input_embeddings().requires_grad_(False)
-    collator = DialogueCollator(tokenizer, model.config)
-    train, validation = _units(recipe, model, examples)
-    if model.config.head == "stable-add":
-        fit_stable_head(model.to(arguments.device), train, collator)
-    noise = None
-    if recipe.chat_noise:
-        noise = ChatNoise(recipe.chat_noise, examples.train, recipe.rare_acts, topic_words(tokenizer))
-    return TaggerTrainer(
-        model=model,
-        args=arguments,
-        head_learning_rate=recipe.head_learning_rate,
-        frozen_epochs=recipe.thaw_embeddings_after or 0,
-        data_collator=collator,
-        train_dataset=DialogueDataset(train, noise, recipe.data_seed),
-        eval_dataset=DialogueDataset(validation) if validation else None,
-        processing_class=tokenizer,
-    )
-
-
-def _units(recipe: Recipe, model: TaggerModel, examples: Examples) -> tuple[list[Dialogue], list[Dialogue]]:
-    """What a batch counts in training and in validation: dialogues, or turns with their context."""
-    if isinstance(model, TodaBert):
-        if recipe.batch_by == "dialogue":
-            raise TodaError("batch_by: bert reads no context, so its batches count turns.")
-        return by_turn(examples.train, 0), by_turn(examples.validation, 0)
-    if recipe.batch_by != "turn":
-        return examples.train, examples.validation
-    if not isinstance(model, UDat):
-        raise TodaError("batch_by: the context model reads whole dialogues, so its batches count those.")
-    return by_turn(examples.train, model.config.memory), examples.validation
 
 
 def check_output_dir(folder: Path) -> None:
@@ -148,6 +85,8 @@ def _checkpoint_to_resume(recipe: Recipe) -> str | None:
     saved = folder / RECIPE_FILE
     earlier = yaml.safe_load(saved.read_text(encoding="utf-8")) if saved.is_file() else {}
     now = recipe.as_keys()
+    defaults = Recipe(training_arguments={}).model_dump(mode="json")
+    earlier = {key: defaults[key] for key in now.keys() & defaults} | earlier  # older releases had fewer keys
     changed = [key for key in sorted(earlier | now) if earlier.get(key) != now.get(key)]
     if changed:
         raise TodaError(

@@ -4,16 +4,17 @@ import random
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import PurePath
 from typing import Any
 
-from toda_hf.corpora.corpus import Source
 from toda_hf.dialogue import group_dialogues
 from toda_hf.errors import TodaError
 from toda_hf.logs.log import Log
 from toda_hf.logs.turns import gather_turns
 from toda_hf.schema import ACTS, SPEAKERS
-from toda_hf.training.examples import Dialogue, Examples, label_dialogues
+from toda_hf.training.recipe import Recipe
+from toda_hf.training.sources import own_source
+from toda_hf.training.taggers.augmenting import augmented_examples
+from toda_hf.training.taggers.examples import Dialogue, Examples, label_dialogues
 
 RARE = 5  # examples, below which a label is seldom learnt
 MAX_LABELS = 1_000
@@ -21,7 +22,8 @@ RUN_TURNS = 20  # the length of the runs that a file of one dialogue is cut into
 MAX_DIALOGUE_TURNS = 200  # a longer one is cut too, to bound a batch's memory
 
 
-def file_examples(logs: Sequence[Log], name: str, holdout: float, seed: int) -> Examples:
+def file_examples(logs: Sequence[Log], recipe: Recipe) -> Examples:
+    name, holdout = recipe.data, recipe.holdout
     turns = gather_turns(logs, labelled=True)
     _unify_spellings(turns)
     counts = Counter(label for turn in turns for label in turn["labels"] or ())
@@ -39,10 +41,11 @@ def file_examples(logs: Sequence[Log], name: str, holdout: float, seed: int) -> 
     dialogues = [
         _until_last_label(turns) for turns in label_dialogues(runs, lambda turn: weights[turn["speaker"]])
     ]
-    train, validation = _hold_out(dialogues, holdout, counts, random.Random(seed))
+    train, validation = _hold_out(dialogues, holdout, counts, random.Random(recipe.data_seed))
     if holdout and not validation:
         warnings.warn(f"{name} has too few dialogues to hold some out, so there are no scores.", stacklevel=2)
-    return Examples(labels, speaker_labels, train, validation, [Source(PurePath(name).name, "its owner's")])
+    train += augmented_examples(train, recipe)
+    return Examples(labels, speaker_labels, train, validation, [own_source(recipe)])
 
 
 def _unify_spellings(turns: list[dict[str, Any]]) -> None:

@@ -11,8 +11,8 @@ from torch import Tensor
 
 from toda_hf.models.encoding import IGNORED
 from toda_hf.models.modeling_tagger import TaggerModel
-from toda_hf.training.collator import DialogueCollator
-from toda_hf.training.examples import Dialogue
+from toda_hf.training.taggers.collator import DialogueCollator
+from toda_hf.training.taggers.examples import Dialogue
 
 MAX_TURNS = 8_000
 TURNS_PER_BATCH = 256

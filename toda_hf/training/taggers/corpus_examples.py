@@ -5,21 +5,20 @@ from collections.abc import Sequence
 
 from datasets import Dataset
 
-from toda_hf.corpora.loading import annotated_acts, label_names, load_config, read_dialogues, read_sources
+from toda_hf.corpora.loading import annotated_acts, label_names, read_dialogues, read_sources
 from toda_hf.errors import TodaError, did_you_mean
 from toda_hf.schema import may_perform
-from toda_hf.training.examples import Dialogue, Examples, label_dialogues
 from toda_hf.training.recipe import Recipe
+from toda_hf.training.sources import in_passes, load_configs
+from toda_hf.training.taggers.augmenting import augmented_examples
+from toda_hf.training.taggers.examples import Dialogue, Examples, label_dialogues
 
 Weights = dict[tuple[str, str], dict[str, float]]  # by corpus and speaker
 
 
 def corpus_examples(recipe: Recipe) -> Examples:
     """One epoch's dialogues, each config as often as the recipe says, and some to validate on."""
-    configs = {name: load_config(recipe.data, name) for name in recipe.config}
-    for name, splits in configs.items():
-        if "train" not in splits:
-            raise TodaError(f"{name} in {recipe.data} has no training split.")
+    configs = load_configs(recipe, "labels")
     names = list(dict.fromkeys(name for splits in configs.values() for name in label_names(splits["train"])))
     annotated = {name: annotated_acts(splits["train"]) for name, splits in configs.items()}
     corpora, speakers = (sorted({key[at] for acts in annotated.values() for key in acts}) for at in (0, 1))
@@ -47,8 +46,8 @@ def corpus_examples(recipe: Recipe) -> Examples:
         dialogues = _read(splits["train"], lenient)
         if "validation" in splits and recipe.train_on_validation:
             dialogues += _read(splits["validation"], lenient)
-        passes = recipe.config[name]
-        examples.train += dialogues * int(passes) + rng.sample(dialogues, round(passes % 1 * len(dialogues)))
+        chosen = in_passes(dialogues, recipe.config[name], rng)
+        examples.train += chosen + augmented_examples(chosen, recipe)
         if "validation" in splits and not recipe.train_on_validation:
             held_out = _read(splits["validation"], strict[name])
             examples.validation += rng.sample(held_out, min(len(held_out), recipe.max_eval_dialogues))

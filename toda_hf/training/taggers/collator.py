@@ -9,7 +9,7 @@ import torch
 from toda_hf.models.configuration_tagger import TaggerConfig
 from toda_hf.models.configuration_udat import UDatConfig
 from toda_hf.models.encoding import IGNORED, encode_dialogues, encode_given_acts
-from toda_hf.training.examples import Dialogue
+from toda_hf.training.taggers.examples import Dialogue
 
 
 @dataclass

@@ -13,9 +13,9 @@ from itertools import pairwise
 from typing import Any
 
 from toda_hf.schema import SYSTEM, USER
-from toda_hf.training import spelling_noise as spelling
-from toda_hf.training import stock_turns as stock
-from toda_hf.training.examples import Dialogue, LabelledTurn
+from toda_hf.training.taggers import spelling_noise as spelling
+from toda_hf.training.taggers import stock_turns as stock
+from toda_hf.training.taggers.examples import Dialogue, LabelledTurn
 
 GREETING_ACTS = {USER: "user-hi", SYSTEM: "sys-hi"}
 GREETED = re.compile(rf"{stock.GREETINGS}\b", re.IGNORECASE)

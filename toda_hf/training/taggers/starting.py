@@ -7,20 +7,18 @@ import torch
 from transformers import AutoConfig
 
 from toda_hf.errors import TodaError, first_line
-from toda_hf.inference.checkpoint import is_tagger, load_tagger
+from toda_hf.inference.checkpoint import kind_of, load_tagger
 from toda_hf.models.configuration_tagger import label_settings
 from toda_hf.models.configuration_udat import UDatConfig
-from toda_hf.models.families import FAMILIES
+from toda_hf.models.families import TAGGERS
 from toda_hf.models.modeling_bert import TodaBert
 from toda_hf.models.modeling_context import ContextTagger
 from toda_hf.models.modeling_tagger import ADDING_HEADS, TaggerModel
 from toda_hf.models.modeling_udat import UDat
-from toda_hf.training import word_vectors
-from toda_hf.training.examples import Examples
+from toda_hf.training.encoders import dropouts_of
 from toda_hf.training.recipe import Recipe
-
-# What encoders call their dropout.
-DROPOUT_SETTINGS = ("hidden_dropout_prob", "attention_probs_dropout_prob", "dropout", "attention_dropout")
+from toda_hf.training.taggers import word_vectors
+from toda_hf.training.taggers.examples import Examples
 
 
 def starting_model(recipe: Recipe, examples: Examples) -> TaggerModel:
@@ -29,12 +27,9 @@ def starting_model(recipe: Recipe, examples: Examples) -> TaggerModel:
         len(turn.labels) != 1 for turns in examples.train for turn in turns if turn.weights
     ):
         raise TodaError("single_label: some training turns have several labels, or none. Set it to false.")
-    dropouts = (
-        {} if recipe.encoder_dropout is None else dict.fromkeys(DROPOUT_SETTINGS, recipe.encoder_dropout)
-    )
     try:
-        start = _from_tagger if is_tagger(recipe.base_model) else _from_encoder
-        model = start(recipe, examples, single_label, dropouts)
+        start = _from_tagger if kind_of(recipe.base_model) else _from_encoder
+        model = start(recipe, examples, single_label, dropouts_of(recipe))
     except TodaError:
         raise
     except (OSError, ValueError) as error:
@@ -63,7 +58,11 @@ def _from_encoder(
         return udat
 
     base = AutoConfig.from_pretrained(recipe.base_model, trust_remote_code=False)
-    family: Any = FAMILIES[recipe.model or "context"]
+    if base.is_encoder_decoder:
+        raise TodaError(
+            f"base_model: a tagger needs a BERT-like encoder, and {recipe.base_model} is not one."
+        )
+    family: Any = TAGGERS[recipe.model or "context"]
     if family is ContextTagger:
         settings["context_size"] = recipe.context_size
     dropouts = {name: value for name, value in dropouts.items() if hasattr(base, name)}
@@ -74,7 +73,7 @@ def _from_tagger(
     recipe: Recipe, examples: Examples, single_label: bool, dropouts: dict[str, float]
 ) -> TaggerModel:
     model = load_tagger(recipe.base_model, dropouts)
-    if recipe.model is not None and not isinstance(model, FAMILIES[recipe.model]):
+    if recipe.model is not None and not isinstance(model, TAGGERS[recipe.model]):
         raise TodaError(f"model: {recipe.base_model} is a {model.config.model_type}, not a {recipe.model}.")
     if recipe.head == "auto" and model.config.labels == examples.labels and model.config.head in ADDING_HEADS:
         model.config.update(label_settings(examples.labels, examples.speaker_labels, single_label))

@@ -1,16 +1,11 @@
 """Training examples: dialogues whose turns say which labels hold, which do not, and which are unknown."""
 
-import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from torch.utils.data import Dataset
-
 from toda_hf.corpora.corpus import Source
 from toda_hf.schema import ACTS
-
-FILLER = -1  # the index of an example that teaches nothing
 
 
 @dataclass(frozen=True)
@@ -73,28 +68,3 @@ def by_turn(dialogues: list[Dialogue], memory: int) -> list[Dialogue]:
             [*context[max(at - memory, 0) : at], turn] for at, turn in enumerate(turns) if turn.weights
         ]
     return examples
-
-
-class DialogueDataset(Dataset[Dialogue]):
-    """Dialogues, changed afresh in each epoch but alike in every process and after a resume."""
-
-    def __init__(
-        self,
-        dialogues: list[Dialogue],
-        change: Callable[[Dialogue, random.Random], Dialogue] | None = None,
-        seed: int = 0,
-    ) -> None:
-        self.dialogues = dialogues
-        self.change = change
-        self.seed = seed
-        self.epoch = 0
-
-    def __len__(self) -> int:
-        return len(self.dialogues)
-
-    def __getitem__(self, index: int) -> Dialogue:
-        if index == FILLER:
-            return [replace(self.dialogues[0][0], weights={})]
-        if self.change is None:
-            return self.dialogues[index]
-        return self.change(self.dialogues[index], random.Random(f"{self.seed}/{self.epoch}/{index}"))

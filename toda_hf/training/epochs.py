@@ -1,0 +1,72 @@
+"""Training examples and their order, alike in every process and after a resume."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from accelerate.data_loader import SeedableRandomSampler
+from torch.utils.data import Dataset, Sampler
+
+FILLER = -1  # the index of an example that teaches nothing
+BATCHES_SORTED_TOGETHER = 50
+
+
+class EpochDataset(Dataset[Any]):
+    """Examples that are changed afresh in each epoch."""
+
+    def __init__(
+        self,
+        examples: Sequence[Any],
+        filler: Any,
+        change: Callable[[Any, random.Random], Any] | None = None,
+        seed: int = 0,
+        length_of: Callable[[Any], int] | None = None,
+    ) -> None:
+        """With `length_of`, a batch holds examples of like length, and so little padding."""
+        self.examples = examples
+        self.filler = filler
+        self.change = change
+        self.seed = seed
+        self.lengths = list(map(length_of, examples)) if length_of else None
+        self.epoch = 0
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __getitem__(self, index: int) -> Any:
+        if index == FILLER:
+            return self.filler
+        if self.change is None:
+            return self.examples[index]
+        return self.change(self.examples[index], random.Random(f"{self.seed}/{self.epoch}/{index}"))
+
+
+class FilledSampler(Sampler[int]):
+    """The order that a single process draws, with the last batch filled up by examples that weigh nothing.
+
+    Left alone, accelerate fills it with the epoch's first examples, which then count twice.
+    """
+
+    def __init__(self, dataset: EpochDataset, total_batch_size: int, seed: int | None) -> None:
+        self._dataset = dataset
+        self._order = SeedableRandomSampler(dataset, data_seed=seed)
+        self._batch_size = total_batch_size
+        self._fillers = -len(dataset) % total_batch_size
+
+    def __len__(self) -> int:
+        return len(self._order) + self._fillers
+
+    def __iter__(self) -> Iterator[int]:
+        # After a resume in mid-epoch, the sampler is wrapped too deeply for Trainer to tell it the epoch.
+        self._order.set_epoch(self._dataset.epoch)
+        order = [*self._order, *[FILLER] * self._fillers]
+        yield from self._by_length(order, self._dataset.lengths) if self._dataset.lengths else order
+
+    def _by_length(self, order: list[int], lengths: list[int]) -> Iterator[int]:
+        size = self._batch_size
+        for start in range(0, len(order), size * BATCHES_SORTED_TOGETHER):
+            run = order[start : start + size * BATCHES_SORTED_TOGETHER]
+            run.sort(key=lambda index: 0 if index == FILLER else lengths[index])
+            batches = [run[at : at + size] for at in range(0, len(run), size)]
+            random.Random(f"{order[start]}/{self._dataset.epoch}").shuffle(batches)
+            yield from (index for batch in batches for index in batch)
