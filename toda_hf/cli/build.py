@@ -16,7 +16,11 @@ def build(
     out: Annotated[Path, typer.Option(help="The dataset's folder.")] = Path("toda"),
     corpus: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME...", help="Only these: dstc m2m frames sgd e2e multiwoz swda maptask."),
+        typer.Option(
+            metavar="NAME...",
+            help="Only these: dstc m2m frames sgd e2e multiwoz swda maptask dialoglue, or just the states of "
+            "multiwoz20 multiwoz21 sim-m sim-r.",
+        ),
     ] = None,
     download: Annotated[bool, typer.Option(help="Download what --raw lacks.")] = True,
 ) -> None:

@@ -25,6 +25,7 @@ class Turn:
     acts: list[Act] | None  # None where nobody labelled the turn
     values: list[tuple[str, str]] = field(default_factory=list)
     is_first: bool = False
+    state: dict[str, str] | None = None
 
 
 def values_of(acts: list[Act] | None) -> list[tuple[str, str]]:

@@ -14,7 +14,8 @@ import yaml
 from huggingface_hub import DatasetCard, DatasetCardData
 
 from toda_hf.corpora import CORPORA
-from toda_hf.corpora.corpus import SPLITS, Corpus
+from toda_hf.corpora.columns import known_values
+from toda_hf.corpora.corpus import SPLITS, STATES, TEXT, Corpus
 from toda_hf.corpora.raw import Download
 from toda_hf.errors import TodaError, first_line
 from toda_hf.schema import ACTS, SPEAKERS, may_perform
@@ -23,6 +24,9 @@ FORMAT_VERSION = 1
 FORMAT_KEY = "toda_format_version"
 PARTIAL_KEY = "toda_partial_copies"
 SOURCES_KEY = "toda_sources"
+WITHHELD_KEY = "toda_withheld"
+AUGMENTED_KEY = "toda_augmented"
+TEXT_CONFIG = "dialoglue-text"
 
 
 @dataclass
@@ -35,21 +39,31 @@ class BuiltCorpus:
     turns: Counter[str] = field(default_factory=Counter)  # by split
     acts: Counter[tuple[str, str]] = field(default_factory=Counter)  # by speaker and act
     unlabelled: Counter[str] = field(default_factory=Counter)  # by speaker
+    known_values: dict[str, list[str]] = field(default_factory=dict)
+    withheld: int = 0  # lone utterances that some test split also has
 
     @property
     def title(self) -> str:
         """The corpus's title, with the version where there is a choice."""
         versions = {"multiwoz21": " 2.1", "multiwoz23": " 2.3"}
-        return self.corpus.title + versions.get(self.sources[0].folder, "")
+        return self.corpus.title + ("" if self.corpus.holds else versions.get(self.sources[0].folder, ""))
 
     @property
     def is_partial(self) -> bool:
-        return self.dialogues.total() < self.corpus.published_dialogues
+        return self.dialogues.total() + self.withheld < self.corpus.published_dialogues
 
     @property
     def files(self) -> list[str]:
-        splits = [split for split in SPLITS if self.turns[split]]
-        return [self.file(schema, split) for schema in self.corpus.schemas for split in splits]
+        schemas = self.corpus.schemas
+        tables = [self.file(schema, split) for schema in schemas for split in self.splits(schema)]
+        return tables + [self.known_values_file] * (STATES in schemas)
+
+    @property
+    def known_values_file(self) -> str:
+        return f"data/{self.corpus.name}-{STATES}/known_values.json"
+
+    def splits(self, schema: str) -> list[str]:
+        return [split for split in SPLITS if self.turns[split] and (schema != TEXT or split == "train")]
 
     def file(self, schema: str, split: str) -> str:
         return f"data/{self.corpus.name}-{schema}/{split}.parquet"
@@ -57,6 +71,10 @@ class BuiltCorpus:
     def count(self, split: str, table: pa.Table) -> None:
         self.dialogues[split] = len(table["dialogue_id"].unique())
         self.turns[split] = table.num_rows
+        if STATES in self.corpus.schemas and split == "train":
+            self.known_values = known_values(table)
+        if self.corpus.holds:
+            return
         for speaker, labels in zip(table["speaker"].to_pylist(), table["labels"].to_pylist(), strict=True):
             self.unlabelled[speaker] += labels is None
             self.acts.update((speaker, act) for act in labels or ())
@@ -65,6 +83,15 @@ class BuiltCorpus:
 def is_built_dataset(folder: Path) -> bool:
     card = folder / "README.md"
     return card.is_file() and f"\n{FORMAT_KEY}:".encode() in card.read_bytes()
+
+
+def check_dataset_folder(out: Path) -> None:
+    if out.is_file() or (
+        any((out / entry).exists() for entry in ("README.md", "data")) and not is_built_dataset(out)
+    ):
+        raise TodaError(
+            f"{out} is not a dataset that toda built, and would be overwritten. Choose another --out."
+        )
 
 
 def read_header(folder: Path) -> dict[str, Any]:
@@ -87,6 +114,7 @@ def read_built(folder: Path) -> list[BuiltCorpus]:
             for name, sources in header[SOURCES_KEY].items()
         ]
         for part in built:
+            part.withheld = header.get(WITHHELD_KEY, {}).get(part.corpus.name, 0)
             for split in SPLITS:
                 if (file := part.file(part.corpus.schemas[0], split)) in listed:
                     part.count(split, _named_acts(folder / file, part.corpus))
@@ -98,6 +126,8 @@ def read_built(folder: Path) -> list[BuiltCorpus]:
 
 
 def _named_acts(file: Path, corpus: Corpus) -> pa.Table:
+    if corpus.holds:
+        return pq.read_table(file)
     table = pq.read_table(file, columns=["dialogue_id", "speaker", "labels"])
     acts = [
         None if ids is None or corpus.table is None else [ACTS[id_] for id_ in ids]
@@ -116,7 +146,10 @@ def write_card(
         _config(folder, f"{part.corpus.name}-{schema}", schema, [part])
         for part in built
         for schema in part.corpus.schemas
+        if schema != TEXT
     ]
+    texts = [part for part in built if TEXT in part.corpus.schemas and part.splits(TEXT)]
+    configs += [_config(folder, TEXT_CONFIG, TEXT, texts)] if texts else []
     header = DatasetCardData(
         pretty_name="TODA: task-oriented dialogue acts",
         language=["en"],
@@ -128,12 +161,17 @@ def write_card(
     )
     header[FORMAT_KEY] = FORMAT_VERSION
     header[PARTIAL_KEY] = [part.corpus.name for part in built if part.is_partial]
+    header[WITHHELD_KEY] = {part.corpus.name: part.withheld for part in built if part.withheld}
     header[SOURCES_KEY] = {part.corpus.name: [asdict(source) for source in part.sources] for part in built}
     card = DatasetCard.from_template(
         header,
         template_path=str(Path(__file__).with_name("card.md.jinja")),
         built=built,
         aligned=aligned,
+        peers=[part for part in built if part.corpus.schemas == ("original",)],
+        tracked=[part for part in built if STATES in part.corpus.schemas],
+        texts=texts,
+        configs=[config["config_name"] for config in configs],
         left_out=left_out,
         splits=SPLITS,
         acts={speaker: [act for act in ACTS if may_perform(speaker, act)] for speaker in SPEAKERS},
@@ -142,7 +180,15 @@ def write_card(
 
 
 def _config(folder: Path, name: str, schema: str, parts: list[BuiltCorpus]) -> dict[str, Any]:
-    files = {split: [part.file(schema, split) for part in parts if part.turns[split]] for split in SPLITS}
+    files = {
+        split: [part.file(schema, split) for part in parts if split in part.splits(schema)]
+        for split in SPLITS
+    }
+    return config_entry(folder, name, files)
+
+
+def config_entry(folder: Path, name: str, files: dict[str, list[str]]) -> dict[str, Any]:
+    """A config as the card's header lists it, from the files of each split."""
     digest = hashlib.sha256()
     for path in chain(*files.values()):
         digest.update((folder / path).read_bytes())

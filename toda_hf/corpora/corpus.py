@@ -9,6 +9,7 @@ from toda_hf.corpora.raw import RawData
 
 SPLITS = ("train", "validation", "test")
 SPLIT_SEED = 0
+STATES, TEXT = "states", "text"
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,12 @@ class Corpus:
     table: Table | None  # None where its acts are not aligned to the universal ones
     original_label: Callable[[str], str] = str
     may_be_passed_on: bool = False  # only where its terms say so
+    holds: tuple[str, ...] = ()  # in place of acts: STATES, TEXT or both
+    groups: tuple[str, ...] = ()  # further names that `--corpus` builds it by
 
     @property
     def schemas(self) -> tuple[str, ...]:
-        return ("original",) if self.table is None else ("universal", "original")
+        return self.holds or (("original",) if self.table is None else ("universal", "original"))
 
 
 def seeded_share(ids: Iterable[str], share: float, purpose: str) -> set[str]:

@@ -12,20 +12,31 @@ from toda_hf.corpora.card import PARTIAL_KEY, read_header
 from toda_hf.corpora.corpus import Source
 from toda_hf.dialogue import group_dialogues
 from toda_hf.errors import TodaError, first_line
+from toda_hf.models.values import as_state
 
-TURN_COLUMNS = ["dialogue_id", "turn_id", "speaker", "text", "labels", "values", "corpus"]
 
-
-def load_config(data: str, config: str) -> DatasetDict:
+def load_config(data: str, config: str, column: str = "text") -> DatasetDict:
+    """Of a config that has this column."""
     if not Path(data, "README.md").is_file():
         raise TodaError(
             f"{data} is not a built dataset. Run `toda build --out {data}`, or name another folder."
         )
     read_header(Path(data))
     try:
-        return load_dataset(str(Path(data).resolve()), config)
+        splits = load_dataset(str(Path(data).resolve()), config)
     except (ValueError, FileNotFoundError) as error:
         raise TodaError(f"Could not load {config!r} from {data}: {first_line(error)}.") from error
+    if not all(column in split.features for split in splits.values()):
+        fitting = "-states" if column == "state" else "-universal or -original"
+        raise TodaError(f"{config} has no {column!r} for this model. Name a config that ends in {fitting}.")
+    return splits
+
+
+def load_split(data: str, config: str, split: str, column: str = "text") -> Dataset:
+    splits = load_config(data, config, column)
+    if split not in splits:
+        raise TodaError(f"{config} in {data} has no split {split!r}. Choose from {', '.join(splits)}.")
+    return splits[split]
 
 
 def partial_corpora(data: str) -> list[str]:
@@ -47,11 +58,14 @@ def label_names(split: Dataset) -> list[str]:
 
 
 def read_dialogues(split: Dataset) -> list[list[dict[str, Any]]]:
-    names = label_names(split)
-    turns = split.select_columns(TURN_COLUMNS).to_list()
+    """With names as `labels`, and a mapping as `state`."""
+    names = label_names(split) if "labels" in split.features else []
+    turns = split.to_list()
     for turn in turns:
-        if turn["labels"] is not None:
+        if turn.get("labels") is not None:
             turn["labels"] = [names[index] for index in turn["labels"]]
+        if turn.get("state") is not None:
+            turn["state"] = as_state(turn["state"])
     return [dialogue["turns"] for dialogue in group_dialogues(turns)]
 
 

@@ -1,6 +1,6 @@
 """M2M (sim-M and sim-R): simulated film and restaurant bookings, paraphrased by crowd workers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from toda_hf.corpora.alignment import Act, Row, Table, Turn
@@ -45,20 +45,24 @@ ARCHIVE = Download(
 
 def read(raw: RawData) -> Iterator[Dialogue]:
     for domain in ("sim-M", "sim-R"):
-        for name, split in (("train", "train"), ("dev", "validation"), ("test", "test")):
-            path = raw.find(ARCHIVE, f"{domain}/{name}.json")
-            with raw.reading(path, ARCHIVE):
-                for dialogue in read_json(path):
-                    turns = [
-                        _turn(speaker, exchange)
-                        for exchange in dialogue["turns"]
-                        for speaker in (SYSTEM, USER)
-                        if f"{speaker}_utterance" in exchange
-                    ]
-                    yield Dialogue(f"{name}-{dialogue['dialogue_id']}", split, turns)
+        yield from read_domain(raw, domain, read_turn)
 
 
-def _turn(speaker: str, exchange: dict[str, Any]) -> Turn:
+def read_domain(raw: RawData, domain: str, turn: Callable[[str, dict[str, Any]], Turn]) -> Iterator[Dialogue]:
+    for name, split in (("train", "train"), ("dev", "validation"), ("test", "test")):
+        path = raw.find(ARCHIVE, f"{domain}/{name}.json")
+        with raw.reading(path, ARCHIVE):
+            for dialogue in read_json(path):
+                turns = [
+                    turn(speaker, exchange)
+                    for exchange in dialogue["turns"]
+                    for speaker in (SYSTEM, USER)
+                    if f"{speaker}_utterance" in exchange
+                ]
+                yield Dialogue(f"{name}-{dialogue['dialogue_id']}", split, turns)
+
+
+def read_turn(speaker: str, exchange: dict[str, Any]) -> Turn:
     utterance = exchange[f"{speaker}_utterance"]
     values = [
         (span["slot"], " ".join(utterance["tokens"][span["start"] : span["exclusive_end"]]))

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from toda_hf.corpora.alignment import Act, Row, Table, Turn
@@ -65,18 +66,24 @@ VERSION_23 = Download(
 def read(raw: RawData) -> Iterator[Dialogue]:
     version = _choose_version(raw)
     path = raw.find(version)
-    splits: dict[str, str] = {}
-    for name, split in (("valListFile.txt", "validation"), ("testListFile.txt", "test")):
-        # The archive of 2.3 has no split lists; it keeps the dialogue ids of 2.1.
-        listing = path.with_name(name) if path.with_name(name).is_file() else raw.find(VERSION_21, name)
-        splits |= {
-            id_.removesuffix(".json"): split for id_ in listing.read_text(encoding="utf-8-sig").split()
-        }
+    splits = read_splits(raw, path)
     with raw.reading(path, version):
         for key, dialogue in read_json(path, object_hook=_without_states).items():
             id_ = key.removesuffix(".json")
             turns = [_turn(position, turn) for position, turn in enumerate(dialogue["log"])]
             yield Dialogue(id_, splits.get(id_, "train"), turns)
+
+
+def read_splits(raw: RawData, data: Path) -> dict[str, str]:
+    """The split of each dialogue that is not for training."""
+    splits: dict[str, str] = {}
+    for name, split in (("valListFile", "validation"), ("testListFile", "test")):
+        # 2.0 calls its lists JSON, though they are lines. 2.3 and 2.4 may have none, and keep the ids of 2.1.
+        beside = (data.with_name(name + ending) for ending in (".txt", ".json"))
+        listing = next(filter(Path.is_file, beside), None) or raw.find(VERSION_21, f"{name}.txt")
+        ids = listing.read_text(encoding="utf-8-sig").split()
+        splits |= {id_.removesuffix(".json"): split for id_ in ids}
+    return splits
 
 
 def _choose_version(raw: RawData) -> Download:
