@@ -1,15 +1,21 @@
-"""`import toda_hf.auto` tells transformers of toda's models and pipeline, so no remote code is needed."""
+"""`import toda_hf.auto` tells transformers of toda's models and pipelines, so no remote code is needed."""
 
 import transformers
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from toda_hf.models.families import FAMILIES
-from toda_hf.models.pipeline_acts import TASK, DialogueActsPipeline
+from toda_hf.models.families import TAGGERS, TRACKERS
+from toda_hf.models.portable import PortableModel
 
-for _family in FAMILIES.values():
-    assert _family.config_class is not None
-    transformers.AutoConfig.register(_family.config_class.model_type, _family.config_class, exist_ok=True)
-    for _name in _family.auto_classes:
-        getattr(transformers, _name).register(_family.config_class, _family, exist_ok=True)
 
-PIPELINE_REGISTRY.register_pipeline(TASK, DialogueActsPipeline, pt_model=transformers.AutoModel)
+def _register(family: type[PortableModel]) -> None:
+    assert family.config_class is not None
+    transformers.AutoConfig.register(family.config_class.model_type, family.config_class, exist_ok=True)
+    for name in family.auto_classes:
+        getattr(transformers, name).register(family.config_class, family, exist_ok=True)
+    for task, pipeline in family.pipelines.items():
+        if task not in PIPELINE_REGISTRY.supported_tasks:
+            PIPELINE_REGISTRY.register_pipeline(task, pipeline, pt_model=transformers.AutoModel)
+
+
+for _family in (*TAGGERS.values(), *TRACKERS.values()):
+    _register(_family)

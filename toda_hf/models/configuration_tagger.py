@@ -2,39 +2,29 @@
 
 from typing import Any, ClassVar
 
-from transformers import PreTrainedConfig
+from .configuration_base import TodaConfig
 
-FORMAT_VERSION = 1
 MULTI_LABEL, SINGLE_LABEL = "multi_label_classification", "single_label_classification"
 
 
-class TaggerConfig(PreTrainedConfig):
+class TaggerConfig(TodaConfig):
     """
     Args:
         speaker_labels: The labels that each speaker can be given; one with none is not tagged. Its keys are
             the speakers, whose ids follow their alphabetical order.
-        max_turn_tokens: A longer turn is read as its beginning and its end.
         threshold: The score from which a label is given, where a turn can have several.
         head: How a pre-trained tagger was fitted to these labels, if it was: see `TaggerModel.with_head`.
         pretrained_labels: The outputs of the pre-trained classifier, where the head keeps it.
     """
 
-    has_no_defaults_at_init = True
     reads_context: ClassVar[bool] = True
 
     speaker_labels: dict[str, list[str]] | None = None
-    max_turn_tokens: int = 128
     threshold: float = 0.5
     head: str | None = None
     pretrained_labels: list[str] | None = None
-    toda_format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.toda_format_version > FORMAT_VERSION:
-            raise ValueError("This model was saved by a newer release of toda. Upgrade toda to use it.")
-        if self._auto_class is None:
-            # This class is the installed one, yet `pipeline` would insist on the repository's code.
-            kwargs.pop("custom_pipelines", None)
         if self.problem_type != SINGLE_LABEL:
             self.problem_type = "multi_label_classification"  # or other tools apply a softmax
         super().__post_init__(**kwargs)

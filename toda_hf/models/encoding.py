@@ -9,7 +9,7 @@ import numpy as np
 # More characters than a token ever covers in English. It bounds the work on an enormous turn.
 CHARACTERS_PER_TOKEN = 16
 IGNORED = -100  # in place of a label that is not known
-_TOKENIZING = Lock()  # a call sets options on the tokenizer, which fails while another thread is using it
+TOKENIZING = Lock()  # a call sets options on the tokenizer, which fails while another thread is using it
 
 
 def encode_dialogues(
@@ -20,7 +20,7 @@ def encode_dialogues(
 ) -> dict[str, np.ndarray]:
     """`input_ids`, `attention_mask` and `speaker_ids` for turns that have a `speaker` and a `text`."""
     texts = [readable_text(turn["text"], max_turn_tokens) for turns in dialogues for turn in turns]
-    with _TOKENIZING:
+    with TOKENIZING:
         encoded = tokenizer(texts, split_special_tokens=True, verbose=False)["input_ids"]
     tokens = [ends(ids, max_turn_tokens) for ids in encoded]
 

@@ -20,8 +20,7 @@ class Tagging:
     """Checks the turns and sorts them into dialogues. `results` has its tags once `run` is used up."""
 
     def __init__(self, turns: Iterable[Mapping[str, Any]], config: Any) -> None:
-        if isinstance(turns, str | Mapping) or not isinstance(turns, Iterable):
-            raise TurnError('Give a list of turns, such as [{"speaker": "user", "text": "Hello"}].')
+        check_list(turns)
         self.config = config
         self.results: list[Turn] = []
         dialogues: dict[Any, list[Turn]] = {}
@@ -62,6 +61,11 @@ class Tagging:
             size = max(TURNS_PER_BATCH // len(self._dialogues[start]), 1)
             yield self._dialogues[start : start + size]
             start += size
+
+
+def check_list(turns: Any) -> None:
+    if isinstance(turns, str | Mapping) or not isinstance(turns, Iterable):
+        raise TurnError('Give a list of turns, such as [{"speaker": "user", "text": "Hello"}].')
 
 
 def check_turn(turn: Any, speakers: list[str], place: str) -> str | None:

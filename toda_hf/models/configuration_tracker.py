@@ -1,0 +1,60 @@
+"""Configurations of the state trackers."""
+
+from typing import Any, ClassVar
+
+from transformers import AutoConfig
+from transformers.configuration_utils import SubConfigSpec
+
+from .configuration_base import TodaConfig
+
+
+class TrackerConfig(TodaConfig):
+    """
+    Args:
+        known_values: Each slot, with the values that training had for it, the commonest first.
+        closed_values: Whether a misspelling or a part of a known value stands for that value.
+        max_tokens: Earlier turns are read as far as they fit in this, beside the latest two.
+        encoder_config: The pre-trained model inside.
+    """
+
+    known_values: dict[str, list[str]] | None = None
+    closed_values: bool = False
+    max_tokens: int = 180
+    encoder_config: Any = None
+
+    @property
+    def slots(self) -> list[str]:
+        return sorted(self.known_values or ())
+
+
+class TripPyConfig(TrackerConfig):
+    """
+    Args:
+        heads: `published` are the paper's linear layers for each slot. `shared` learn from less data.
+        head_size: The width of the shared heads.
+        gate_weight: The gate's share of the loss. The span and the referral have half of the rest each.
+    """
+
+    model_type = "toda-trippy"
+    sub_configs_defaults: ClassVar[dict[str, SubConfigSpec]] = {
+        "encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert")
+    }
+
+    heads: str = "shared"
+    head_size: int = 128
+    classifier_dropout: float = 0.1
+    gate_weight: float = 0.8
+
+
+class MinTLConfig(TrackerConfig):
+    """
+    Args:
+        max_change_tokens: The most that is generated for one turn.
+    """
+
+    model_type = "toda-mintl"
+    sub_configs_defaults: ClassVar[dict[str, SubConfigSpec]] = {
+        "encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="t5")
+    }
+
+    max_change_tokens: int = 96

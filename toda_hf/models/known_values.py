@@ -1,0 +1,61 @@
+"""The values that training data has for each slot, and the known value that typed words stand for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from .values import DONTCARE, NEAR, VARIANTS, likeness, loose, normalise, words_of
+
+TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
+
+
+def count_values(states: Iterable[Iterable[tuple[str, str]]]) -> dict[str, list[str]]:
+    """Each slot's values, the commonest first, and each as it is most often spelt."""
+    counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for pairs in states:
+        for slot, value in pairs:
+            counts[slot][normalise(value)][value] += 1
+    return {
+        slot: [
+            spellings.most_common(1)[0][0]
+            for key, spellings in sorted(counts[slot].items(), key=lambda item: (-item[1].total(), item[0]))
+            if key not in ("", DONTCARE)
+        ]
+        for slot in sorted(counts)
+    }
+
+
+class KnownValues:
+    def __init__(self, values: Mapping[str, Sequence[str]], closed: bool = False) -> None:
+        """With `closed`, a misspelling or a part of a known value stands for it too."""
+        self._closed = closed
+        self._exact = {slot: {normalise(value): value for value in own[::-1]} for slot, own in values.items()}
+        self._loose = {slot: {loose(value): value for value in own[::-1]} for slot, own in values.items()}
+        self.slots_of: dict[str, list[int]] = {}  # by a value's loose form
+        for number, slot in enumerate(sorted(values)):
+            for key in self._loose[slot].keys() - TRUTHS.keys():
+                self.slots_of.setdefault(key, []).append(number)
+        # How each slot that is mostly a yes or a no spells those.
+        self.truths = {
+            slot: {TRUTHS[normalise(value)]: value for value in own[::-1] if normalise(value) in TRUTHS}
+            for slot, own in values.items()
+            if own and normalise(own[0]) in TRUTHS
+        }
+
+    def match(self, slot: str, typed: str) -> str | None:
+        known = self._exact[slot].get(normalise(typed)) or self._loose[slot].get(loose(typed))
+        if known or not self._closed:
+            return known
+        key, own = loose(typed), self._loose[slot]
+        score, nearest = max(((likeness(key, other), own[other]) for other in own), default=(0, ""))
+        if score >= NEAR:
+            return nearest
+        if any(map(str.isdigit, key)):
+            return None
+        words = _words(typed)
+        longer = [value for value in own.values() if words and words < _words(value)]
+        shorter = [value for value in own.values() if _words(value) < words]
+        return longer[0] if len(longer) == 1 else max(shorter, key=len, default=None)
+
+
+def _words(value: str) -> set[str]:
+    return {VARIANTS.get(word.key, word.key) for word in words_of(value)} - {"", "the"}
