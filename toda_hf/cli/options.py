@@ -30,6 +30,14 @@ BackendOption = Annotated[
 DeviceOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="Such as cpu or cuda:1. [default: a GPU if there is one]")
 ]
+TableOption = Annotated[
+    Path | None, typer.Option("-o", "--out", help="A .csv, .tsv, .xlsx, .parquet, .json or .jsonl to write.")
+]
+NestedOption = Annotated[bool, typer.Option("--nested", help="Keep a nested log in its own shape.")]
+PrefixOption = Annotated[str, typer.Option(help="Put this before the names of the added columns.")]
+VerbatimOption = Annotated[
+    bool, typer.Option("--verbatim", help="In CSV, put no apostrophe before what looks like a formula.")
+]
 
 LAYOUT_OPTIONS: dict[str, tuple[Any, str]] = {
     "text_column": (str | None, "The column with the messages."),
@@ -37,6 +45,7 @@ LAYOUT_OPTIONS: dict[str, tuple[Any, str]] = {
     "id_column": (str | None, "The column that tells conversations apart."),
     "time_column": (str | None, "Order each conversation by this column, not by its rows."),
     "labels_column": (str | None, "The column with true labels."),
+    "state_column": (str | None, "The column with true dialogue states."),
     "user": (list[str] | None, "A speaker who is the customer. Repeat it for several."),
     "agent": (list[str] | None, "A speaker who is the agent. Repeat it for several."),
     "skip": (list[str] | None, "A speaker whose rows are not turns."),

@@ -28,6 +28,10 @@ def report(
     files: LogsArgument,
     out: Annotated[Path, typer.Option("-o", "--out", help="The page to write.")] = Path("report.html"),
     model: ModelOption = None,
+    tracker: Annotated[
+        str | None,
+        typer.Option(help="A tracker's folder or Hub id, to show the state beside each transcript."),
+    ] = None,
     revision: RevisionOption = None,
     threshold: ThresholdOption = None,
     backend: BackendOption = "auto",
@@ -44,7 +48,12 @@ def report(
     from toda_hf.report.page import write_report
 
     tagger = Tagger(model, revision=revision, threshold=threshold, backend=backend, device=device)
-    turns = tag_unseen(tagger, gather_turns(logs, tagger.speakers, labelled=None))
+    turns = gather_turns(logs, tagger.speakers, labelled=None)
+    if tracker is not None:
+        from toda_hf.inference.tracker import Tracker
+
+        turns = Tracker(tracker, device=device).track(turns, progress=True)
+    turns = tag_unseen(tagger, turns)
     title = ", ".join(path.resolve().name for path in files) if len(logs) > 1 else Path(logs[0].name).name
     write_report(turns, tagger, title, Path(model).name if model else "toda's bundled model", out)
     logger.info("Wrote %s. It holds the conversations' text: share it as you would the log.", out)

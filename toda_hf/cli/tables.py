@@ -17,6 +17,11 @@ SCORE_NAMES = {
     "thesis_macro_f1": "macro F1, thesis's form",
     "accuracy": "accuracy",
 }
+STATE_SCORE_NAMES = {
+    "joint_goal_accuracy": "joint goal accuracy",
+    "slot_f1": "slot F1",
+    "slot_accuracy": "slot accuracy",
+}
 
 
 def print_table(
@@ -60,6 +65,31 @@ def show_classes(per_class: dict[str, dict[str, float]], title: str) -> None:
         for label, row in per_class.items()
     ]
     print_table(["label", "precision", "recall", "F1", "turns"], [rows], title, numbers=4)
+
+
+def show_state_scores(scores: dict[str, Any]) -> None:
+    slots = [
+        (slot, *_percents(row, "slot_f1", "slot_accuracy"), f"{row['support']:,}")
+        for slot, row in scores["per_slot"].items()
+    ]
+    print_table(["slot", "F1", "accuracy", "turns"], [slots], numbers=3)
+    domains, overall = (
+        [(name, *_percents(row, *STATE_SCORE_NAMES), f"{row['turns']:,}") for name, row in rows.items()]
+        for rows in (scores["per_domain"], {"all": scores})
+    )
+    print_table(["domain", *STATE_SCORE_NAMES.values(), "turns"], filter(None, [domains, overall]), numbers=4)
+
+
+def show_errors(errors: list[dict[str, Any]]) -> None:
+    rows = (
+        [(str(e["dialogue_id"]), e["system"], e["user"], spell_state(e["true"]), spell_state(e["predicted"]))]
+        for e in errors
+    )
+    print_table(["dialogue", "system", "user", "true", "predicted"], rows, "Each dialogue's first wrong turn")
+
+
+def spell_state(state: dict[str, str | None]) -> str:
+    return "; ".join(f"{slot}={value}" for slot, value in state.items() if value) or "-"
 
 
 def _percents(scores: dict[str, float], *keys: str) -> list[str]:

@@ -23,12 +23,12 @@ def train(
         ),
     ] = None,
     data: Annotated[
-        str | None, typer.Option(help="A log with a labels column, or a recipe's dataset.")
+        str | None, typer.Option(help="A log with labels or states, or a recipe's dataset.")
     ] = None,
-    out: Annotated[str | None, typer.Option("-o", "--out", help="The folder to save the tagger in.")] = None,
+    out: Annotated[str | None, typer.Option("-o", "--out", help="The folder to save the model in.")] = None,
     layout: Layout = USUAL,
 ) -> None:
-    """Train a tagger for your own labels, or by a recipe.
+    """Train a tagger for your own labels, a tracker for your own slots, or any model by a recipe.
 
     `toda train --data labelled.csv --out my-tagger` needs no recipe. With one, a run that was cut off
     resumes, and `accelerate launch -m toda_hf.train` runs the same code.
@@ -48,12 +48,15 @@ def train(
 
 
 def _train_own_labels(data: str, out: str, flags: list[str]) -> None:
-    from toda_hf.cli.tables import show_classes
+    from toda_hf.cli.tables import show_classes, show_state_scores
     from toda_hf.training.keys import parse_flags
     from toda_hf.training.own_labels import fine_tune
 
     with redirect_stdout(sys.stderr):  # Trainer prints its progress
         results = fine_tune(data, out, **parse_flags(flags))
+    if "eval_per_slot" in results:
+        print("Held-out dialogues")
+        show_state_scores({key.removeprefix("eval_"): value for key, value in results.items()})
     if "eval_per_class" in results:
         show_classes(results["eval_per_class"], "Held-out dialogues")
         print(f"micro F1 {100 * results['eval_micro_f1']:.1f}, macro F1 {100 * results['eval_macro_f1']:.1f}")

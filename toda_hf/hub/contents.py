@@ -4,13 +4,15 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from toda_hf.corpora.card import is_built_dataset, read_built, write_card
+from toda_hf.corpora import CORPORA
+from toda_hf.corpora.card import AUGMENTED_KEY, is_built_dataset, read_built, read_header, write_card
 from toda_hf.errors import TodaError
 
 logger = logging.getLogger(__name__)
 
 WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json")
-DATA = ("data/*-universal/*.parquet", "data/*-original/*.parquet")
+ORDINARY = ("config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json")
+DATA = ("data/*-universal/*.parquet", "data/*-original/*.parquet", "data/*-states/*", "data/*-text/*.parquet")
 CARD = "README.md"
 
 
@@ -24,17 +26,24 @@ class Contents:
 def contents_of(folder: Path, private: bool, scratch: Path) -> Contents:
     """Files that have to be made for the push go in `scratch`."""
     if is_built_dataset(folder):
-        return _dataset(folder, private, scratch)
+        is_augmented = AUGMENTED_KEY in read_header(folder)
+        return _augmented(folder, private) if is_augmented else _dataset(folder, private, scratch)
     if (folder / "config.json").is_file():
         return _model(folder, scratch)
     raise TodaError(f"{folder} is neither a trained model nor a built dataset. Name the folder of one.")
 
 
 def _model(folder: Path, scratch: Path) -> Contents:
-    from toda_hf.inference.checkpoint import load_tagger
+    from toda_hf.inference.checkpoint import TAGGER, kind_of, load_model
 
+    kind = kind_of(str(folder))
+    if kind is None and (folder / "recipe.yaml").is_file():  # adapted, and so an ordinary checkpoint
+        found = [path for pattern in (*WEIGHTS, *ORDINARY, CARD) for path in folder.glob(pattern)]
+        if not any(path.match(pattern) for path in found for pattern in WEIGHTS):
+            raise TodaError(f"{folder} lacks its weights. Copy it again.")
+        return Contents("model", {path.name: path for path in sorted(found)}, WEIGHTS)
     # Saved afresh, it is known to load and it carries this release's code. The weights go as they are stored.
-    load_tagger(str(folder)).save_pretrained(scratch)
+    load_model(str(folder), kind or TAGGER).save_pretrained(scratch)
     made = [path for path in scratch.iterdir() if not any(map(path.match, WEIGHTS))]
     kept = [path for pattern in (*WEIGHTS, CARD) for path in folder.glob(pattern)]
     return Contents("model", {path.name: path for path in sorted(made + kept, key=lambda p: p.name)}, WEIGHTS)
@@ -54,3 +63,12 @@ def _dataset(folder: Path, private: bool, scratch: Path) -> Contents:
         write_card(folder, sent, left_out, card)
     files = {name: folder / name for part in sent for name in part.files}
     return Contents("dataset", {CARD: card} | files, DATA)
+
+
+def _augmented(folder: Path, private: bool) -> Contents:
+    header = read_header(folder)
+    corpora = [CORPORA[name] for name in header[AUGMENTED_KEY]["corpora"]]
+    if not private and (titles := [corpus.title for corpus in corpora if not corpus.may_be_passed_on]):
+        raise TodaError(f"The terms of {', '.join(titles)} do not allow a public copy. Push with --private.")
+    tables = {path.relative_to(folder).as_posix(): path for path in sorted(folder.glob("data/*/*.parquet"))}
+    return Contents("dataset", {CARD: folder / CARD} | tables, DATA)

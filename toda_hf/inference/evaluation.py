@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from toda_hf.corpora.loading import annotated_acts, load_config, read_dialogues
+from toda_hf.corpora.loading import annotated_acts, load_config, load_split, read_dialogues
 from toda_hf.errors import TodaError, did_you_mean
 from toda_hf.inference.tagger import Tagger
 from toda_hf.logs.log import Log
@@ -21,10 +21,8 @@ class Evaluation(NamedTuple):
 
 
 def evaluate_dataset(tagger: Tagger, data: str, config: str, split: str, system_acts: bool) -> Evaluation:
-    splits = load_config(data, config)
-    if split not in splits:
-        raise TodaError(f"{config} in {data} has no split {split!r}. Choose from {', '.join(splits)}.")
-    turns = [turn for dialogue in read_dialogues(splits[split]) for turn in dialogue]
+    splits = load_config(data, config, "labels")
+    turns = [turn for dialogue in read_dialogues(load_split(data, config, split)) for turn in dialogue]
     if others := {turn["speaker"] for turn in turns} - set(tagger.speakers):
         raise TodaError(
             f"{config} has the speaker {min(others)!r}; the model has {', '.join(tagger.speakers)}."

@@ -29,14 +29,19 @@ class Session:
             speaker: `user` or `system`, or a usual name for either, such as `customer` or `assistant`.
         """
         config, turn = self._runner.config, {"speaker": speaker, "text": text}
-        role = usual_role(str(speaker))
-        try:
-            known = turn | {"speaker": role} if role in config.speakers else turn
-            own = None if role == NOTICE else check_turn(known, config.speakers, "the turn")
-        except TurnError as error:
-            raise TodaError(str(error)) from None
+        own = own_speaker(turn, config.speakers)
         if own is None:
             return turn | {"acts": None, "scores": None}
         with self._lock:
             logits, self._state = self._runner.next_logits(turn | {"speaker": own}, self._state)
         return turn | decode_turns(logits, [own], config)[0]
+
+
+def own_speaker(turn: dict[str, Any], speakers: list[str]) -> str | None:
+    """The model's name for a live turn's speaker, or None if the turn is blank or a notice."""
+    role = usual_role(str(turn["speaker"]))
+    try:
+        known = turn | {"speaker": role} if role in speakers else turn
+        return None if role == NOTICE else check_turn(known, speakers, "the turn")
+    except TurnError as error:
+        raise TodaError(str(error)) from None

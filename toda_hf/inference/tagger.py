@@ -1,28 +1,21 @@
 """`Tagger`: dialogue acts for the turns of a conversation."""
 
-import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterator
+from functools import partial
 from os import PathLike, fspath
-from pathlib import Path
 from typing import Any
 
-from tqdm.auto import tqdm
-
-from toda_hf.dialogue import warn_of_gaps
 from toda_hf.errors import TodaError
+from toda_hf.inference.annotator import Annotator
 from toda_hf.inference.runners import AUTO, BUNDLED, load_runner, locate
 from toda_hf.inference.session import Session
-from toda_hf.logs.frames import as_log, is_dataset, is_frame, with_tags
-from toda_hf.logs.layout import make_layout
-from toda_hf.logs.messages import ONLY_DIALOGUE
-from toda_hf.logs.tagged import check_free, tags_by_row
-from toda_hf.logs.turns import has_labels, read_turns
-from toda_hf.models.tagging import Tagging, TurnError
+from toda_hf.logs.tagged import TAG_COLUMNS
+from toda_hf.models.tagging import Tagging
 
 CACHE_SIZE = 20_000  # about 35 MB of the bundled model's vectors
 
 
-class Tagger:
+class Tagger(Annotator):
     """Tags turns with dialogue acts.
 
     Args:
@@ -34,6 +27,8 @@ class Tagger:
         device: Such as `cpu` or `cuda:1`. The default is a GPU if there is one.
         cache_size: How many recent texts ONNX Runtime need not encode again. 0 encodes every turn.
     """
+
+    _columns = TAG_COLUMNS
 
     def __init__(
         self,
@@ -53,16 +48,16 @@ class Tagger:
         name = locate(BUNDLED if model is None else fspath(model), revision)
         self._runner = load_runner(name, revision, backend, device, cache_size)
         self._config = self._runner.config
-        self._own_speakers = {speaker.casefold() for speaker in self.speakers}
-        self._arguments = {
-            "model": str(Path(name).resolve()) if Path(name).exists() else name,
-            "revision": revision,
-            "threshold": threshold,
-            "backend": backend,
-            "device": device,
-            "cache_size": cache_size,
-        }
-        self._saved_at = max((file.stat().st_mtime for file in Path(name).glob("*.safetensors")), default=0)
+        super().__init__(
+            name,
+            self._config.speakers,
+            self._config.reads_system_acts,
+            revision=revision,
+            threshold=threshold,
+            backend=backend,
+            device=device,
+            cache_size=cache_size,
+        )
         if threshold is not None:
             if self._config.is_single_label:
                 raise TodaError(
@@ -70,24 +65,10 @@ class Tagger:
                 )
             self._config.threshold = float(threshold)
 
-    def __getstate__(self) -> tuple[dict[str, Any], float]:
-        """Another process loads the model for itself. With the weights' age in here, `datasets.map` does not
-        take the results of a model that has been trained again from its cache.
-        """
-        return self._arguments, self._saved_at
-
-    def __setstate__(self, state: tuple[dict[str, Any], float]) -> None:
-        Tagger.__init__(self, **state[0])
-
     @property
     def labels(self) -> list[str]:
         """The model's labels, in the order of `acts` and `scores`."""
         return self._config.labels
-
-    @property
-    def speakers(self) -> list[str]:
-        """The names that a turn's `speaker` can have."""
-        return self._config.speakers
 
     @property
     def speaker_labels(self) -> dict[str, list[str]]:
@@ -117,47 +98,12 @@ class Tagger:
             progress: Show a progress bar on standard error, if that is a terminal.
             layout: The flags of `toda tag` that describe a log, as in `text_column="said", user="Kim"`.
         """
-        is_table = is_frame(turns) or is_dataset(turns)
-        if not is_table:
-            if isinstance(turns, Iterable) and not isinstance(turns, str | Mapping):
-                turns = list(turns)
-            if not isinstance(turns, list) or (not layout and all(map(self._is_plain, turns))):
-                return self._tag_plain(turns, progress)
-        log = as_log(turns, make_layout(layout))
-        if not is_table and not log.is_nested:
-            log.entries = [entry._replace(dialogue_id=ONLY_DIALOGUE) for entry in log.entries]
-        check_free(log)
-        warn_of_gaps(log.rows)
-        labelled = self.reads_system_acts and has_labels(log)
-        spoken = read_turns(log, self.speakers, labelled) if len(log) else []
-        return with_tags(turns, log, tags_by_row(self._tag_plain(spoken, progress)))
+        return self._annotate(turns, progress, layout)
 
     def session(self) -> Session:
         """Start a live conversation, whose turns are tagged one by one as they are added."""
         return Session(self._runner)
 
-    def _is_plain(self, turn: Any) -> bool:
-        """Whether the turn is in toda's own form, or in none that the readers of logs could make out."""
-        if not isinstance(turn, Mapping):
-            return not isinstance(turn, list)
-        return (
-            "text" in turn
-            and "speaker" in turn
-            and (turn["speaker"] is None or str(turn["speaker"]).strip().casefold() in self._own_speakers)
-        )
-
-    def _tag_plain(self, turns: Any, progress: bool) -> list[dict[str, Any]]:
-        try:
-            tagging = Tagging(turns, self._config)
-        except TurnError as error:
-            raise TodaError(str(error)) from None
-        if any(turn.get("acts") is not None for turn in turns):
-            warnings.warn(
-                "The turns have acts already. In the result, the new ones take their place.", stacklevel=3
-            )
-        warn_of_gaps(tagging.results)
-        hidden = None if progress else True
-        with tqdm(total=len(tagging), unit=" turns", delay=1, leave=False, disable=hidden) as bar:
-            for count in tagging.run(self._runner.logits_of):
-                bar.update(count)
-        return tagging.results
+    def _start(self, turns: Any) -> tuple[Any, Callable[[], Iterator[int]]]:
+        tagging = Tagging(turns, self._config)
+        return tagging, partial(tagging.run, self._runner.logits_of)

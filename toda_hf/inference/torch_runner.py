@@ -1,32 +1,22 @@
 """Runs any tagger in torch."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import torch
 
-from toda_hf.errors import TodaError, first_line
-from toda_hf.inference.checkpoint import load_tagger
+from toda_hf.inference.checkpoint import load_tagger, place_on
 from toda_hf.models.encoding import encode_dialogues, encode_for_tagging
 from toda_hf.models.modeling_tagger import EncoderTagger
 
 Turn = Mapping[str, Any]
-
-if hasattr(os, "register_at_fork"):
-    # A forked worker, as of `datasets.map`, would wait for ever on its parent's OpenMP threads.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class TorchRunner:
     def __init__(self, name: str, revision: str | None, device: str | None) -> None:
         self._model = load_tagger(name, revision=revision)
         self.config = self._model.config
-        try:
-            self._model.to(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
-        except (RuntimeError, AssertionError, ImportError) as error:
-            raise TodaError(f"Cannot use the device {device!r}: {first_line(error)}.") from error
+        place_on(self._model, device)
         if self._model.device.type != "cpu" and isinstance(self._model, EncoderTagger):
             self._model.halve_encoder()
 

@@ -17,8 +17,9 @@ def text_column(log: Log) -> str:
     return _only(log, "text", _required(log, "text"), texts)
 
 
-def labels_column(log: Log) -> str:
-    return _only(log, "labels", _required(log, "labels"), lambda column: names(log, column))
+def labels_column(log: Log, part: str) -> str:
+    """The column of true `labels`, or of the true `state`."""
+    return _only(log, part, _required(log, part), lambda column: names(log, column))
 
 
 def speaker_column(log: Log) -> str | None:

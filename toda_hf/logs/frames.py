@@ -1,14 +1,14 @@
 """Lists, pandas frames and `datasets.Dataset`s as logs, and their tags in the same kind of object."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from toda_hf.errors import TodaError
 from toda_hf.logs.layout import Layout
 from toda_hf.logs.log import Log, Row
 from toda_hf.logs.nested import add_rows
-from toda_hf.logs.tagged import TAG_COLUMNS, Tags, holding_columns, tagged_records
+from toda_hf.logs.tagged import Tags, holding_columns, tagged_records
 
 
 def is_frame(data: Any) -> bool:
@@ -57,12 +57,12 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def with_tags(data: Any, log: Log, tags: Tags) -> Any:
+def with_tags(data: Any, log: Log, tags: Tags, added: Sequence[str]) -> Any:
     """A copy of what `as_log` was given, with the tags in new columns or in its nested messages."""
-    records = list(tagged_records(log, lambda row: tags.get(row, {}), nested=True))
+    records = list(tagged_records(log, lambda row: tags.get(row, {}), added, nested=True))
     if not (is_frame(data) or is_dataset(data)):
         return records
-    keys = holding_columns(log) if log.is_nested else TAG_COLUMNS
+    keys = holding_columns(log) if log.is_nested else added
     columns = {key: [record.get(key) for record in records] for key in keys}
     if is_frame(data):
         return data.assign(**columns)

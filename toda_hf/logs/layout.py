@@ -20,6 +20,7 @@ class Layout:
     skip: tuple[str, ...] = ()
     sheet: str | None = None
     encoding: str = "utf-8"
+    state_column: str | None = None
 
     def column(self, part: str) -> str | None:
         return getattr(self, f"{part}_column")

@@ -33,6 +33,7 @@ COLUMNS = {
         "date turn_id turn turn_index turn_number",
     ),
     "labels": ("labels", "label das intent intents dialogue_acts dialog_acts gold_labels gold_acts"),
+    "state": ("state dialogue_state dialog_state belief_state gold_state", "states slots"),
 }
 
 NOTICE = "notice"  # the role of a row that is not part of the talk

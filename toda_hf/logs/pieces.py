@@ -41,14 +41,17 @@ def tag_piece(tag: Callable[[list[Turn]], list[Turn]], piece: Piece) -> Piece:
 class TagsOnDemand:
     """Gives a row's tags, once it has drawn enough tagged pieces to be sure of them."""
 
-    def __init__(self, pieces: Iterable[Piece], store: Store, speaker: str | None) -> None:
+    def __init__(
+        self, pieces: Iterable[Piece], store: Store, speaker: str | None, columns: Sequence[str]
+    ) -> None:
+        self._columns = columns
         self._pieces, self._store, self._speaker = iter(pieces), store, speaker
         self._settled = (-1, -1)  # the log and the row up to which all turns are tagged
 
     def __call__(self, log: int, row: int) -> dict[str, Any]:
         while (log, row) > self._settled and (piece := next(self._pieces, None)):
             self._store.add_tags(
-                (number, turn["row"], {"acts": turn["acts"], "scores": turn["scores"]})
+                (number, turn["row"], {column: turn[column] for column in self._columns})
                 for number, turns in piece
                 for turn in turns
                 if self._speaker in (None, turn["speaker"])

@@ -13,26 +13,29 @@ from toda_hf.logs.log import Log, Row
 from toda_hf.logs.writing import write_rows
 
 TAG_COLUMNS = ("acts", "scores")
+STATE_COLUMNS = ("state",)
 SOURCE_COLUMN = "source_file"
 
 Tag = dict[str, Any]  # empty for a row that is not a turn
 Tags = dict[int, Tag]  # by the position of their row
 
 
-def tags_by_row(turns: Iterable[Mapping[str, Any]]) -> Tags:
-    return {turn["row"]: {column: turn[column] for column in TAG_COLUMNS} for turn in turns}
+def tags_by_row(turns: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Tags:
+    return {turn["row"]: {column: turn[column] for column in columns} for turn in turns}
 
 
-def check_free(log: Log, prefix: str = "") -> None:
-    for column in (prefix + name for name in TAG_COLUMNS):
+def check_free(log: Log, columns: Sequence[str], prefix: str = "") -> None:
+    for column in (prefix + name for name in columns):
         if column in log.columns:
             mend = "Rename it" if log.in_python else "To keep both, add --prefix new_"
             raise TodaError(f"{log.name} already has a column {column!r}, which would be lost. {mend}.")
 
 
-def tagged_records(log: Log, tag_of: Callable[[int], Tag], nested: bool, prefix: str = "") -> Iterator[Any]:
+def tagged_records(
+    log: Log, tag_of: Callable[[int], Tag], columns: Sequence[str], nested: bool, prefix: str = ""
+) -> Iterator[Any]:
     """A row for each message or, if `nested`, the log's own records, whose messages get the tags in place."""
-    added = ({prefix + column: tag.get(column) for column in TAG_COLUMNS} for tag in map(tag_of, count()))
+    added = ({prefix + column: tag.get(column) for column in columns} for tag in map(tag_of, count()))
     if not (nested and log.is_nested):
         yield from (entry.row | next(added) for entry in log)
         return
@@ -69,18 +72,21 @@ class TaggedLogs:
 
     logs: Sequence[Log]
     tag_of: Callable[[int, int], Tag]  # by the number of the log, and of the row in it
+    columns: Sequence[str]
     nested: bool
     prefix: str
 
     def __iter__(self) -> Iterator[Any]:
         """Where several files become one table, each row says which it came from."""
         for number, log in enumerate(self.logs):
-            records = tagged_records(log, partial(self._joinable, number), self.nested, self.prefix)
+            records = tagged_records(
+                log, partial(self._joinable, number), self.columns, self.nested, self.prefix
+            )
             if len(self.logs) > 1 and not self.nested:
                 records = ({SOURCE_COLUMN: log.name} | row for row in records)
             yield from records
 
-    def write(self, path: Path, verbatim: bool) -> None:
+    def write(self, path: Path, verbatim: bool, added_types: dict[str, Any]) -> None:
         if path.suffix.lower() == ".xlsx":
             from toda_hf.logs.formats.excel import check_size
 
@@ -92,6 +98,8 @@ class TaggedLogs:
             for column, kind in first.arrow_types.items()
             if column not in retyped and all(log.arrow_types.get(column) == kind for log in others)
         }
+        if not (self.nested and first.is_nested):
+            types |= {self.prefix + column: kind for column, kind in added_types.items()}
         write_rows(self, path, verbatim, types, self.nested and first.is_one_record and not others)
 
     def _joinable(self, number: int, row: int) -> Tag:

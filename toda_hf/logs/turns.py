@@ -1,6 +1,7 @@
-"""A log's rows become the one table: `dialogue_id`, `speaker`, `text` and `labels`."""
+"""A log's rows become the one table: `dialogue_id`, `speaker`, `text`, and `labels` or `state`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from toda_hf.errors import TodaError
 from toda_hf.logs import rasa
@@ -10,12 +11,15 @@ from toda_hf.logs.log import Log, Tally
 from toda_hf.logs.messages import Messages
 from toda_hf.logs.ordering import TurnOrder
 from toda_hf.logs.speakers import SpeakerReader
+from toda_hf.logs.states import state_of
 from toda_hf.logs.store import Store, Turn, open_store
 from toda_hf.schema import SPEAKERS, USER
 
+CELL_READERS: dict[str, Callable[[Any, str], Any]] = {"labels": labels_of, "state": state_of}
 
-def has_labels(log: Log) -> bool:
-    return bool(find(log, "labels"))
+
+def has_labels(log: Log, part: str = "labels") -> bool:
+    return bool(find(log, part))
 
 
 class Dialogues:
@@ -32,8 +36,9 @@ class Dialogues:
         speakers: Sequence[str] = SPEAKERS,
         labelled: bool = False,
         default_speaker: str = USER,
+        part: str = "labels",
     ) -> None:
-        self._store, self._number = store, number
+        self._store, self._number, self._part = store, number, part
         self._order = TurnOrder(log)
         self.turns = 0
         store.add_turns(number, self._read(log, speakers, labelled, default_speaker))
@@ -41,7 +46,7 @@ class Dialogues:
 
     def __iter__(self) -> Iterator[list[Turn]]:
         for turns in self._store.dialogues(self._number):
-            keys = ("dialogue_id", "speaker", "text", "labels", "row")
+            keys = ("dialogue_id", "speaker", "text", self._part, "row")
             yield [{key: turn[key] for key in keys} for turn in self._order.apply(turns)]
 
     def _read(self, log: Log, speakers: Sequence[str], labelled: bool, default: str) -> Iterator[Turn]:
@@ -50,7 +55,8 @@ class Dialogues:
         reader = rasa.EventReader(log) if is_rasa else SpeakerReader(log, messages, speakers, default)
         # Without ids, two speakers make a dialogue, and the rows of one alone are separate utterances.
         stand_alone = not messages.has_ids and len(reader.speakers) < 2
-        labels = labels_column(log) if labelled else None
+        column = labels_column(log, self._part) if labelled else None
+        read_cell = CELL_READERS[self._part]
         without_id = Tally()
         for message in messages:
             if message.text and not message.dialogue_id:
@@ -61,7 +67,7 @@ class Dialogues:
                     "dialogue_id": message.place if stand_alone else message.dialogue_id or message.place,
                     "speaker": speaker,
                     "text": message.text,
-                    "labels": labels and labels_of(log.cell(message.row, labels), log.at(message.place)),
+                    self._part: column and read_cell(log.cell(message.row, column), log.at(message.place)),
                     "row": message.position,
                     "place": message.place,
                     "times": self._order.read_times(message.row),
@@ -77,20 +83,25 @@ class Dialogues:
             log.warn(f"no id column, so {reading}. If there is one, name it with {log.option('id_column')}.")
 
 
-def read_turns(log: Log, speakers: Sequence[str] = SPEAKERS, labelled: bool = False) -> list[Turn]:
+def read_turns(
+    log: Log, speakers: Sequence[str] = SPEAKERS, labelled: bool = False, part: str = "labels"
+) -> list[Turn]:
     with open_store() as store:
-        return [turn for turns in Dialogues(log, store, 0, speakers, labelled) for turn in turns]
+        return [turn for turns in Dialogues(log, store, 0, speakers, labelled, part=part) for turn in turns]
 
 
 def gather_turns(
-    logs: Sequence[Log], speakers: Sequence[str] = SPEAKERS, labelled: bool | None = False
+    logs: Sequence[Log],
+    speakers: Sequence[str] = SPEAKERS,
+    labelled: bool | None = False,
+    part: str = "labels",
 ) -> list[Turn]:
     """The turns of several logs, whose dialogues stay apart. With `labelled` None, labels are optional."""
-    if labelled and not any(map(has_labels, logs)):
-        labels_column(logs[0])
+    if labelled and not any(has_labels(log, part) for log in logs):
+        labels_column(logs[0], part)
     turns = []
     for log in logs:
-        own = read_turns(log, speakers, labelled is not False and has_labels(log))
+        own = read_turns(log, speakers, labelled is not False and has_labels(log, part), part)
         if len(logs) > 1:
             own = [turn | {"dialogue_id": f"{log.name}: {turn['dialogue_id']}"} for turn in own]
         turns += own

@@ -4,6 +4,7 @@ import warnings
 from base64 import b64encode
 from collections import Counter
 from hashlib import sha256
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from toda_hf.dialogue import group_dialogues
 from toda_hf.inference.evaluation import Turns, respell_labels
 from toda_hf.inference.tagger import Tagger
 from toda_hf.metrics.scoring import confusion_counts, frequent_labels, group_turns, score_turns
+from toda_hf.models.values import changes
 from toda_hf.outputs import staged_file
 from toda_hf.report import counts, trouble
 from toda_hf.report.charts import draw_charts
@@ -80,7 +82,7 @@ def _keep_known_labels(turns: Turns, tagger: Tagger) -> None:
 def _conversation(turns: Turns, tagger: Tagger) -> dict[str, Any]:
     signs = trouble.signs(turns)
     totals = Counter(sign for own in signs for sign in own)
-    return {
+    return _state_changes(turns) | {
         "id": turns[0]["dialogue_id"],
         "outcome": trouble.outcome(turns),
         "signs": [totals[sign] for sign in trouble.SIGNS],
@@ -90,6 +92,16 @@ def _conversation(turns: Turns, tagger: Tagger) -> dict[str, Any]:
             for turn, own in zip(turns, signs, strict=True)
         ],
     }
+
+
+def _state_changes(turns: Turns) -> dict[str, Any]:
+    """Where turns were tracked, what each changed, as pairs. The page adds them up to the states."""
+    if "state" not in turns[0]:
+        return {}
+    states: Any = accumulate(
+        (turn["state"] for turn in turns), lambda old, new: old if new is None else new, initial={}
+    )
+    return {"changes": [list(changes(old, new).items()) for old, new in pairwise(states)]}
 
 
 def _outcomes(conversations: list[dict[str, Any]], tagger: Tagger) -> dict[str, int]:

@@ -92,6 +92,24 @@ const viewer = (() => {
     return element("div", kind, element("div", "text", turn[TEXT]), tags);
   }
 
+  // For each turn that changes the state: every slot so far, with the changed ones marked.
+  function statesOf(conversation) {
+    const state = new Map();
+    return conversation.changes.map((pairs) => {
+      const changed = new Map(pairs);
+      pairs.forEach(([slot, value]) => value === null || state.set(slot, value));
+      const rows = pairs.length ? [...state].map(([slot, value]) => [slot, value, changed.get(slot)]) : [];
+      pairs.forEach(([slot, value]) => value === null && state.delete(slot));
+      return rows;
+    });
+  }
+
+  function withState(turnBubble, rows) {
+    const kind = (change) => (change === undefined ? "" : change === null ? "cleared" : "changed");
+    const lines = rows.map(([slot, value, change]) => element("div", kind(change), `${slot}: `, element("b", "", value)));
+    return element("div", "tracked", turnBubble, element("div", "state", ...lines));
+  }
+
   // A log without ids can be one conversation of any length, so a transcript has pages too.
   function show(conversation, marked, start) {
     const { turns } = conversation;
@@ -103,10 +121,15 @@ const viewer = (() => {
       document.querySelector("#ranking .open")?.classList.remove("open");
     }
     const jump = (name, to) => Object.assign(element("button", "", name), { onclick: () => show(conversation, marked, to) });
+    const states = conversation.changes && statesOf(conversation);
+    const row = (turn, at) => {
+      const made = bubble(turn, markedSet.has(turn));
+      return states ? withState(made, states[start + at]) : made;
+    };
     pane.replaceChildren(
       element("h3", "", conversation.id),
       start ? jump("Earlier turns", start - PAGE_TURNS) : "",
-      ...turns.slice(start, start + PAGE_TURNS).map((turn) => bubble(turn, markedSet.has(turn))),
+      ...turns.slice(start, start + PAGE_TURNS).map(row),
       start + PAGE_TURNS < turns.length ? jump("Later turns", start + PAGE_TURNS) : "",
     );
     pane.scrollTop = (pane.querySelector(".match")?.offsetTop ?? 0) - 90;
