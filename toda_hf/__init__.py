@@ -1,4 +1,4 @@
-"""Dialogue acts for task-oriented conversations."""
+"""Dialogue acts and states for task-oriented conversations."""
 
 from importlib import import_module
 from pathlib import Path
@@ -9,9 +9,13 @@ from toda_hf.errors import TodaError
 from toda_hf.schema import ACTS
 
 if TYPE_CHECKING:
+    from toda_hf.augment.enlarging import augment_turns
     from toda_hf.inference.tagger import Tagger
+    from toda_hf.inference.tracker import Tracker
     from toda_hf.models.modeling_bert import TodaBert
     from toda_hf.models.modeling_context import ContextTagger
+    from toda_hf.models.modeling_mintl import MinTL
+    from toda_hf.models.modeling_trippy import TripPy
     from toda_hf.models.modeling_udat import UDat
     from toda_hf.training.own_labels import fine_tune
 
@@ -20,10 +24,14 @@ __all__ = [
     "ACTS",
     "DEFAULT_MODEL",
     "ContextTagger",
+    "MinTL",
     "Tagger",
     "TodaBert",
     "TodaError",
+    "Tracker",
+    "TripPy",
     "UDat",
+    "augment_turns",
     "fine_tune",
     "group_dialogues",
 ]
@@ -33,6 +41,10 @@ DEFAULT_MODEL = str(Path(__file__).parent / "default_model")
 # Imported on first use, so that `toda --help` does not wait for torch.
 _MODULES = {
     "Tagger": "inference.tagger",
+    "Tracker": "inference.tracker",
+    "augment_turns": "augment.enlarging",
+    "MinTL": "models.modeling_mintl",
+    "TripPy": "models.modeling_trippy",
     "fine_tune": "training.own_labels",
     "ContextTagger": "models.modeling_context",
     "TodaBert": "models.modeling_bert",

@@ -1,0 +1,42 @@
+"""Finds and replaces slot values in text."""
+
+import re
+import string
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from toda_hf.models.known_values import TRUTHS
+from toda_hf.models.values import DONTCARE, loose, normalise, phrases, words_of
+
+
+def is_copyable(value: str) -> bool:
+    """Whether a turn would say the value itself, as it does not say `dontcare`, or `yes` for parking."""
+    return normalise(value) not in ("", DONTCARE, *TRUTHS)
+
+
+def pairs_of(turn: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The slots and values of a turn's state, and those that it lists as mentioned."""
+    listed = [(pair["slot"], pair["value"]) for pair in turn.get("values") or ()]
+    return [*(turn.get("state") or {}).items(), *listed]
+
+
+def mentions(text: str, values: Iterable[str]) -> Iterator[tuple[int, int, str]]:
+    """The start, the end and the `loose` form of each. `north` inside `North American` is not one."""
+    wanted, words = set(map(loose, values)), words_of(text)
+    longest = {first: (last, key) for (first, last), key in phrases(words) if key in wanted}
+    reached = -1
+    for first, (last, key) in longest.items():
+        if first > reached:
+            reached = last
+            yield words[first].start, words[last].end, key
+
+
+def replace_values(text: str, swaps: Mapping[str, str], values: Iterable[str]) -> str:
+    """`swaps` has the new value for each `loose` form. `values` are all that the text may mention."""
+    for start, end, key in reversed(list(mentions(text, values))):
+        if key in swaps:
+            new = swaps[key]
+            if re.search(r"(?i)\bthe $", text[:start]):
+                new = re.sub(r"(?i)^the ", "", new)
+            text = text[:start] + (string.capwords(new) if text[start:end].istitle() else new) + text[end:]
+    return text

@@ -1,0 +1,40 @@
+"""`toda augment`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from toda_hf.errors import TodaError
+
+logger = logging.getLogger(__name__)
+
+
+def augment(
+    config: Annotated[str, typer.Option(help="The config whose training split to enlarge.")],
+    method: Annotated[
+        str, typer.Option(help="entity-replacement, crop, rotate, sequential, paraphrase or translate.")
+    ],
+    out: Annotated[Path, typer.Option("-o", "--out", help="The new dataset's folder.")],
+    data: Annotated[Path, typer.Option(help="The built dataset.")] = Path("toda"),
+    level: Annotated[
+        str, typer.Option(metavar="SHARE", help="Of the dialogues to make a new one of, as 0.25 or 25%.")
+    ] = "100%",
+    seed: Annotated[int, typer.Option(help="The same seed gives the same dataset.")] = 0,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="In place of the method's own. For translate: one for both ways, or one for each."),
+    ] = None,
+) -> None:
+    """Write a dataset with one config, to whose training split a method adds dialogues with true labels."""
+    try:
+        number = float(level.strip().removesuffix("%").replace(",", "."))
+    except ValueError:
+        raise TodaError(f"--level should be a share, as 0.25 or 25%, not {level!r}.") from None
+
+    from toda_hf.augment.dataset import write_augmented
+
+    share = number / 100 if "%" in level or number >= 2 else number
+    write_augmented(data, config, out, method.lower().replace("_", "-"), share, seed, model or [])
+    logger.info("Wrote %s", out)
