@@ -7,13 +7,28 @@ from typing import Annotated
 import typer
 
 from toda_hf import __version__
-from toda_hf.cli import acts, build, chat, evaluate, export, grid, push, report, tag, train
+from toda_hf.cli import (
+    acts,
+    analyse,
+    augment,
+    build,
+    chat,
+    evaluate,
+    export,
+    grid,
+    push,
+    report,
+    tag,
+    track,
+    train,
+)
 from toda_hf.console import reporting
 
 logger = logging.getLogger(__name__)
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(tag.tag)
+app.command()(track.track)
 app.command()(report.report)
 app.command()(chat.chat)
 app.command()(acts.acts)
@@ -21,6 +36,8 @@ app.command()(build.build)
 app.command(context_settings={"ignore_unknown_options": True})(train.train)
 app.command()(evaluate.evaluate)
 app.command(context_settings={"ignore_unknown_options": True})(grid.grid)
+app.command()(augment.augment)
+app.add_typer(analyse.app, name="analyse")
 app.command()(push.push)
 app.command()(export.export)
 
@@ -32,7 +49,7 @@ def _options(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
-    """Dialogue acts for task-oriented conversations."""
+    """Dialogue acts and states for task-oriented conversations."""
     if version or context.invoked_subcommand is None:
         typer.echo(f"toda {__version__}" if version else context.get_help())
         raise typer.Exit

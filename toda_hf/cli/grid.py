@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from toda_hf.errors import TodaError
 from toda_hf.outputs import check_writable, staged_file
 
 
@@ -27,17 +26,15 @@ def grid(
     work: Annotated[Path, typer.Option(help="The folder for models.")] = Path("runs"),
     keep: Annotated[bool, typer.Option("--keep", help="Keep each cell's model.")] = False,
 ) -> None:
-    """Train and score each unfinished cell of a grid, and print the means beside the thesis's figures."""
-    from toda_hf.training.grids.plan import read_grid, select
+    """Train and score each unfinished cell of a grid, and print the means beside the published figures."""
+    from toda_hf.training.grids.plan import read_grid, results_file, select
     from toda_hf.training.grids.running import read_results, run_cells
     from toda_hf.training.grids.summary import summarise
     from toda_hf.training.keys import parse_flags
 
     path = Path(words[0])
     cells, named = read_grid(path, parse_flags(words[1:]))
-    results = results or named or work / f"{path.stem}.jsonl"
-    if results.suffix != ".jsonl":
-        raise TodaError(f"The results go in a file that ends in .jsonl, not {results}.")
+    results = results_file(path, results or named, work)
     check_writable(results.parent)
     with redirect_stdout(sys.stderr):  # Trainer prints its progress
         run_cells(select(cells, only or []), data, split, work, results, keep)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveFloat, Vali
 
 from toda_hf.errors import TodaError, did_you_mean
 from toda_hf.training.keys import read_keys
-from toda_hf.training.recipe import make_recipe
+from toda_hf.training.recipe import Recipe, make_recipe
 
 Keys = dict[str, Any]
 Item = TypeVar("Item")
@@ -20,6 +20,7 @@ OneOrMore = Annotated[
 ]
 
 AXES = ("corpus", "schema", "share", "model", "seed")
+TARGET = "target"  # in the config of adaptive pre-training: each cell's own training text
 
 
 class _Strict(BaseModel):
@@ -30,7 +31,7 @@ class _Block(_Strict):
     """Every combination of these is a cell."""
 
     corpus: OneOrMore[str]
-    schema_: OneOrMore[Literal["universal", "original"]]
+    schema_: OneOrMore[Literal["universal", "original", "states"]]
     share: OneOrMore[PositiveFloat] = [1.0]
     model: OneOrMore[str]
     seed: OneOrMore[int] = [0]
@@ -48,8 +49,8 @@ class _Grid(_Strict):
 class Cell:
     place: dict[str, Any]  # its value on each axis
     keys: Keys
-    pretraining: Keys | None  # the keys of the run that it starts from
-    thesis: str  # the thesis's model to stand beside
+    pretraining: Keys | None  # of the run that it starts from, which may have `pretraining` of its own
+    thesis: str  # the published model to stand beside
 
     @property
     def name(self) -> str:
@@ -81,10 +82,8 @@ def read_grid(path: Path, overrides: Keys) -> tuple[list[Cell], Path | None]:
         for values in product(block.corpus, block.schema_, block.share, block.model, block.seed):
             place: dict[str, Any] = dict(zip(AXES, values, strict=True))
             keys = _keys(path, "models", grid.models, place["model"]) | block.keys | overrides
-            pretraining = None
-            if name := keys.pop("pretraining", None):
-                pretraining = _keys(path, "pretraining", grid.pretraining, name) | overrides
-                pretraining["config"] = _without(place["corpus"], _check(path, name, pretraining))
+            name = keys.pop("pretraining", None)
+            pretraining = _pretraining(path, grid.pretraining, [name], place, overrides) if name else None
             thesis = keys.pop("thesis", place["model"])
             keys |= {
                 "config": {f"{place['corpus']}-{place['schema']}": place["share"]},
@@ -93,6 +92,13 @@ def read_grid(path: Path, overrides: Keys) -> tuple[list[Cell], Path | None]:
             _check(path, place["model"], keys)
             cells.append(Cell(place, keys, pretraining, thesis))
     return cells, grid.results and path.parent / grid.results
+
+
+def results_file(grid: Path, named: Path | None, work: Path) -> Path:
+    results = named or work / f"{grid.stem}.jsonl"
+    if results.suffix != ".jsonl":
+        raise TodaError(f"The results go in a file that ends in .jsonl, not {results}.")
+    return results
 
 
 def select(cells: list[Cell], conditions: list[str]) -> list[Cell]:
@@ -119,9 +125,33 @@ def _keys(path: Path, section: str, entries: dict[str, Keys], name: str) -> Keys
     return keys
 
 
-def _check(path: Path, name: str, keys: Keys) -> dict[str, float]:
-    """Find a mistake before hours of training, not after. Gives the configs."""
-    return make_recipe(keys | {"output_dir": name}, {key: f"{path}, {name}, {key}" for key in keys}).config
+def _pretraining(
+    path: Path, entries: dict[str, Keys], names: list[str], place: Keys, overrides: Keys
+) -> Keys:
+    """The keys of the last of `names`, each of which the one before it starts from."""
+    name = names[-1]
+    if name in names[:-1]:
+        raise TodaError(f"{path}: the pre-training {name!r} starts from itself.")
+    keys = _keys(path, "pretraining", entries, name)
+    earlier = keys.pop("pretraining", None)
+    foreign = _check(path, name, keys).foreign_keys
+    keys |= {key: value for key, value in overrides.items() if key not in foreign}
+    recipe = _check(path, name, keys)
+    if recipe.objective is None:
+        keys["config"] = _without(place["corpus"], recipe.config)
+    elif TARGET in recipe.config:
+        if place["share"] < 1:
+            raise TodaError(f"{path}, {name}: `{TARGET}` is a whole training split, so the share must be 1.")
+        own = f"{place['corpus']}-{place['schema']}"
+        keys["config"] = {own if key == TARGET else key: passes for key, passes in recipe.config.items()}
+    if earlier:
+        keys["pretraining"] = _pretraining(path, entries, [*names, earlier], place, overrides)
+    return keys
+
+
+def _check(path: Path, name: str, keys: Keys) -> Recipe:
+    """Find a mistake before hours of training, not after."""
+    return make_recipe(keys | {"output_dir": name}, {key: f"{path}, {name}, {key}" for key in keys})
 
 
 def _without(corpus: str, configs: dict[str, float]) -> dict[str, float]:

@@ -9,10 +9,13 @@ from typing import Any
 
 import torch
 
+from toda_hf.corpora.corpus import STATES
 from toda_hf.corpora.loading import load_config, partial_corpora
 from toda_hf.errors import TodaError
 from toda_hf.inference.evaluation import evaluate_dataset
+from toda_hf.inference.state_evaluation import dataset_turns, score_tracked, track_unseen
 from toda_hf.inference.tagger import Tagger
+from toda_hf.inference.tracker import Tracker
 from toda_hf.logs.reading import read_log
 from toda_hf.logs.writing import write_rows
 from toda_hf.training.grids.plan import Cell, Keys, digest
@@ -42,27 +45,45 @@ def run_cells(cells: list[Cell], data: str, split: str, work: Path, results: Pat
         load_config(data, config)  # a missing corpus stops the grid now, not hours in
     for number, cell in enumerate(pending, start=1):
         logger.info("Cell %d of %d: %s", number, len(pending), cell.name)
-        keys = cell.keys
-        if cell.pretraining is not None:
-            base = work / f"pretrained-{digest(cell.pretraining)}"
-            keys = keys | {"base_model": str(_trained(cell.pretraining, data, base))}
+        keys = _on_pretrained(cell.keys, cell.pretraining, data, work)
         started = time.monotonic()
         folder = _trained(keys, data, work / f"{cell.name}-{cell.digest}")
-        tagger = Tagger(folder)
-        scores = evaluate_dataset(tagger, data, cell.config, split, tagger.reads_system_acts).results[0]
+        score = _score_tracker if cell.place["schema"] == STATES else _score_tagger
+        scores = score(folder, data, cell.config, split)
         row = cell.place | {
             "split": split,
             "digest": cell.digest,
-            "given_system_acts": tagger.reads_system_acts,
-        }
-        row |= {
             "partial_copy": cell.place["corpus"] in partial_corpora(data),
             "hardware": _hardware(keys, folder),
+            "seconds": round(time.monotonic() - started),
         }
-        row |= {"seconds": round(time.monotonic() - started)} | _rounded(scores)
+        row |= _rounded(scores)
         write_rows([*_rows(results), row], results)
         if not keep:
             shutil.rmtree(folder)
+
+
+def _on_pretrained(keys: Keys, pretraining: Keys | None, data: str, work: Path) -> Keys:
+    """The keys, with the model that their pre-training makes as the base."""
+    if pretraining is None:
+        return keys
+    own = dict(pretraining)
+    own = _on_pretrained(own, own.pop("pretraining", None), data, work)
+    return keys | {"base_model": str(_trained(own, data, work / f"pretrained-{digest(pretraining)}"))}
+
+
+def _score_tagger(folder: Path, data: str, config: str, split: str) -> dict[str, Any]:
+    tagger = Tagger(folder)
+    scores = evaluate_dataset(tagger, data, config, split, tagger.reads_system_acts).results[0]
+    return {"given_system_acts": tagger.reads_system_acts} | scores
+
+
+def _score_tracker(folder: Path, data: str, config: str, split: str) -> dict[str, Any]:
+    """With the run's own score on validation dialogues, which is the one to choose by."""
+    tracker = Tracker(folder)
+    scores = score_tracked(track_unseen(tracker.track, dataset_turns(data, config, split)), tracker.slots)
+    run = json.loads((folder / "results.json").read_text(encoding="utf-8"))
+    return {"validation_joint_goal_accuracy": run.get("eval_joint_goal_accuracy")} | scores
 
 
 def _trained(keys: Keys, data: str, folder: Path) -> Path:
