@@ -20,6 +20,7 @@ from .values import DONTCARE, MAX_VALUE_WORDS, normalise, words_of
 
 CLEARED = "none"
 MAX_STATE_TOKENS = 256
+SPACE_BEFORE_STOP = re.compile(r" (?=[,.?!](?: |$))")  # some corpora have it, and to T5 it is a token
 
 
 class MinTLInput(NamedTuple):
@@ -44,23 +45,35 @@ class MinTL(TrackerModel):
         labels: Tensor,
         num_items_in_batch: Tensor | None = None,
     ) -> Seq2SeqLMOutput:
-        """
+        """The training loss. To track, use `Tracker` or the pipeline.
+
         Args:
             labels: The tokens of the changes, padded with -100.
             num_items_in_batch: Those tokens in the whole batch, when this is one device's part of it.
         """
-        written = self.encoder.prepare_decoder_input_ids_from_labels(labels)
-        logits = self.encoder(input_ids, attention_mask, decoder_input_ids=written, use_cache=False).logits
-        total = cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), reduction="sum")
-        count = (labels != IGNORED).sum() if num_items_in_batch is None else num_items_in_batch
-        return Seq2SeqLMOutput(loss=total / torch.as_tensor(count).clamp(min=1), logits=logits)
+        encoded = self.encoder.get_encoder()(input_ids, attention_mask)[0]
+        lengths = (labels != IGNORED).sum(1)
+        total: Any = 0.0
+        # Most turns change little. In one group, two thirds of what the decoder read would be padding.
+        for rows in lengths.argsort().tensor_split([2 * len(lengths) // 3] if len(lengths) > 1 else 1):
+            own = labels[rows, : lengths[rows].max().clamp(min=1)]
+            logits = self.encoder(
+                encoder_outputs=(encoded[rows],),
+                attention_mask=attention_mask[rows],
+                decoder_input_ids=self.encoder.prepare_decoder_input_ids_from_labels(own),
+                use_cache=False,
+            ).logits
+            total = total + cross_entropy(logits.flatten(0, 1).float(), own.flatten(), reduction="sum")
+        count = lengths.sum() if num_items_in_batch is None else num_items_in_batch
+        return Seq2SeqLMOutput(loss=total / torch.as_tensor(count).clamp(min=1))
 
     def read(self, memory: Memory) -> MinTLInput:
         user, system, earlier = memory.context()
         limit = self.config.max_turn_tokens
 
         def turn(speaker: str, text: str) -> list[int]:
-            return ends(self._ids(f"{speaker}: {readable_text(text, limit).lower()}"), limit) if text else []
+            text = SPACE_BEFORE_STOP.sub("", readable_text(text, limit).lower())
+            return ends(self._ids(f"{speaker}: {text}"), limit) if text else []
 
         turns = turn(SYSTEM, system) + turn(USER, user)
         for speaker, text in earlier:
@@ -72,9 +85,9 @@ class MinTL(TrackerModel):
         return MinTLInput(memory, self.spell(state)[:-1][-MAX_STATE_TOKENS:] + turns + self.spell({}))
 
     def spell(self, values: Mapping[str, str | None]) -> list[int]:
-        """The tokens of `hotel area = north ; hotel name = none`, and of the end."""
+        """The tokens of `hotel area = north; hotel name = none`, and of the end."""
         pairs = (f"{_plain(slot)} = {(value or CLEARED).replace(';', ' ')}" for slot, value in values.items())
-        return [*self._ids(" ; ".join(pairs).lower()), self.tokenizer.eos_token_id]
+        return [*self._ids("; ".join(pairs).lower()), self.tokenizer.eos_token_id]
 
     def collate(self, inputs: Sequence[MinTLInput]) -> dict[str, np.ndarray]:
         return {
