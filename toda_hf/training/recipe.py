@@ -81,7 +81,7 @@ class Recipe(BaseModel):
     rare_acts: list[str] = []
     rare_act_weight: NonNegativeFloat = 0.05
     chat_noise: Share = 0.0
-    value_noise: Share = 0.0
+    value_noise: Share | dict[str, Share] = 0.0
     offer_dropout: Share = 0.5
     augment: list[
         Literal["entity-replacement", "crop", "rotate", "sequential", "paraphrase", "translate"]

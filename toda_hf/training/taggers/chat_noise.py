@@ -25,10 +25,10 @@ ANSWER = re.compile(r"(yes|no)\b", re.IGNORECASE)
 TOPIC_WORDS = slice(300, 12_000)
 
 
-def topic_words(tokenizer: Any) -> list[str]:
+def topic_words(tokenizer: Any, ranks: slice = TOPIC_WORDS) -> list[str]:
     pieces = (tokenizer.decode([index]).strip() for index in range(len(tokenizer)))
     words = [piece for piece in pieces if piece.isascii() and piece.isalpha() and len(piece) > 3]
-    return words[TOPIC_WORDS] or words or ["thing"]
+    return words[ranks] or words or ["thing"]
 
 
 class ChatNoise:

@@ -6,7 +6,7 @@ from typing import Any
 
 from transformers import AutoModel, AutoModelForSeq2SeqLM, TrainingArguments
 
-from toda_hf.errors import TodaError
+from toda_hf.errors import TodaError, did_you_mean
 from toda_hf.hub.model_card import write_tracker_card
 from toda_hf.inference.state_evaluation import Turns, score_tracked, track_unseen
 from toda_hf.models.modeling_mintl import MinTL
@@ -89,11 +89,11 @@ def make_trainer(
         model.encoder.set_attn_implementation("eager")  # on short inputs, its backward pass is faster
     if recipe.freeze_embeddings:
         model.get_input_embeddings().requires_grad_(False)
-    words = topic_words(model.tokenizer) if recipe.value_noise else []
+    words = topic_words(model.tokenizer, slice(None)) if recipe.value_noise else []
     steps = EpochDataset(
         examples.train,
         Step(examples.train[0].memory, None),
-        StepNoise(recipe.value_noise, recipe.offer_dropout, words),
+        StepNoise(_noise_of_slots(recipe, model.config.slots), recipe.offer_dropout, words),
         recipe.data_seed,
         length_of=lambda step: len(model.read(step.memory).ids),
     )
@@ -106,6 +106,14 @@ def make_trainer(
         eval_dataset=examples.validation or None,
         processing_class=model.tokenizer,
     )
+
+
+def _noise_of_slots(recipe: Recipe, slots: list[str]) -> dict[str, float]:
+    if not isinstance(recipe.value_noise, dict):
+        return dict.fromkeys(slots, recipe.value_noise)
+    for name in sorted(recipe.value_noise.keys() - slots):
+        raise TodaError(f"value_noise: the data has no slot {name!r}.{did_you_mean(name, slots)}")
+    return recipe.value_noise
 
 
 def save(folder: Path, model: Any, recipe: Recipe, examples: StateExamples, results: dict[str, Any]) -> None:

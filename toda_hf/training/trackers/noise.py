@@ -14,7 +14,7 @@ LENGTHS = (1, 1, 2, 2, 3, 3, 4, 5)
 
 @dataclass
 class StepNoise:
-    value_noise: float
+    value_noise: dict[str, float]  # for each slot
     offer_dropout: float
     words: list[str]
 
@@ -25,9 +25,9 @@ class StepNoise:
         user, system, _ = memory.context()
         swaps = {
             loose(value): self._invent(value, rng)
-            for value in changes(memory.state, state).values()
+            for slot, value in changes(memory.state, state).items()
             if value
-            and rng.random() < self.value_noise
+            and rng.random() < self.value_noise.get(slot, 0)
             and is_copyable(value)
             and any(find_value(value, words_of(text)) for text in (user, system))
         }
@@ -50,7 +50,8 @@ class StepNoise:
         return " ".join(self._word(rng, 0 < at < length - 1) for at in range(length))
 
     def _word(self, rng: random.Random, is_inside: bool) -> str:
-        first, second = rng.choices(self.words, k=2)
+        # The commonest come first, and titles are as often made of those as of rare ones.
+        first, second = (self.words[int(len(self.words) * rng.random() ** 3)] for _ in range(2))
         draw = rng.random()
         if is_inside and draw < 0.3:
             return rng.choice(LINKS)
