@@ -46,10 +46,14 @@ def run_cells(cells: list[Cell], data: str, split: str, work: Path, results: Pat
     for number, cell in enumerate(pending, start=1):
         logger.info("Cell %d of %d: %s", number, len(pending), cell.name)
         keys = _on_pretrained(cell.keys, cell.pretraining, data, work)
-        started = time.monotonic()
         folder = _trained(keys, data, work / f"{cell.name}-{cell.digest}")
-        score = _score_tracker if cell.place["schema"] == STATES else _score_tagger
-        scores = score(folder, data, cell.config, split)
+        run = json.loads((folder / "results.json").read_text(encoding="utf-8"))
+        started = time.monotonic() - run["train_runtime"]  # a kept model was trained earlier
+        if cell.place["schema"] == STATES:
+            scores = {"validation_joint_goal_accuracy": run.get("eval_joint_goal_accuracy")}
+            scores |= _score_tracker(folder, data, cell.config, split)
+        else:
+            scores = _score_tagger(folder, data, cell.config, split)
         row = cell.place | {
             "split": split,
             "digest": cell.digest,
@@ -79,11 +83,8 @@ def _score_tagger(folder: Path, data: str, config: str, split: str) -> dict[str,
 
 
 def _score_tracker(folder: Path, data: str, config: str, split: str) -> dict[str, Any]:
-    """With the run's own score on validation dialogues, which is the one to choose by."""
     tracker = Tracker(folder)
-    scores = score_tracked(track_unseen(tracker.track, dataset_turns(data, config, split)), tracker.slots)
-    run = json.loads((folder / "results.json").read_text(encoding="utf-8"))
-    return {"validation_joint_goal_accuracy": run.get("eval_joint_goal_accuracy")} | scores
+    return score_tracked(track_unseen(tracker.track, dataset_turns(data, config, split)), tracker.slots)
 
 
 def _trained(keys: Keys, data: str, folder: Path) -> Path:
