@@ -5,7 +5,9 @@ import subprocess
 import sys
 import tempfile
 from contextlib import redirect_stderr, redirect_stdout
+from importlib.util import find_spec
 from pathlib import Path
+from string import ascii_lowercase, digits
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -26,6 +28,7 @@ import yaml  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 from invented_corpora import WRITERS, write_corpus  # noqa: E402
+from invented_states import SPLITS, rows_of, write_corpora  # noqa: E402
 from invented_turns import TURNS  # noqa: E402
 from toda_hf.cli import main  # noqa: E402
 
@@ -101,16 +104,58 @@ def dataset(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def state_dataset(tmp_path_factory):
+    """The configs of states and of DialoGLUE's text, built from the invented bookings."""
+    folder = tmp_path_factory.mktemp("states")
+    write_corpora(folder / "raw")
+    write_corpus(folder / "raw", "sgd")
+    run = toda("build", "--raw", folder / "raw", "--out", folder / "toda", "--no-download")
+    assert run.status == 0, run.err
+    return folder / "toda"
+
+
+def invented_words():
+    from tokenizers.pre_tokenizers import BertPreTokenizer
+
+    texts = [turn[1] for turns in TURNS.values() for turn in turns]
+    texts += [row["text"].replace("é", "e") for row in rows_of(SPLITS["train"])]
+    return sorted({word for word, _ in BertPreTokenizer().pre_tokenize_str(" ".join(texts).lower())})
+
+
+@pytest.fixture(scope="session")
+def t5(tmp_path_factory):
+    """A tiny, untrained T5. Its tokenizer lacks `é`, as the real one lacks many letters."""
+    from transformers import T5Config, T5ForConditionalGeneration, T5Tokenizer, set_seed
+
+    folder = tmp_path_factory.mktemp("t5")
+    words = [*invented_words(), "user", "system", "name", "none", "dontcare", "="]
+    pieces = [
+        "<pad>",
+        "</s>",
+        "<unk>",
+        "▁",
+        *(f"▁{word}" for word in words),
+        *ascii_lowercase,
+        *digits,
+        *":;.,?",
+    ]
+    pieces += [f"<extra_id_{number}>" for number in reversed(range(100))]
+    tokenizer = T5Tokenizer(vocab=[(piece, -1.0) for piece in dict.fromkeys(pieces)])
+    set_seed(0)
+    sizes = {"d_model": 64, "d_kv": 8, "d_ff": 128, "num_layers": 1, "num_heads": 8}
+    config = T5Config(vocab_size=len(tokenizer), decoder_start_token_id=0, **sizes)
+    T5ForConditionalGeneration(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def make_encoder(tmp_path_factory):
     """Saves a tiny, untrained encoder of some architecture, with a tokenizer for the invented turns."""
-    from tokenizers.pre_tokenizers import BertPreTokenizer
     from transformers import AutoConfig, AutoModel, BertTokenizer, set_seed
 
-    text = " ".join(turn[1] for turns in TURNS.values() for turn in turns).lower()
-    words = sorted({word for word, _ in BertPreTokenizer().pre_tokenize_str(text)})
-    vocabulary = {
-        word: id_ for id_, word in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words])
-    }
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *invented_words()]
+    vocabulary = {word: id_ for id_, word in enumerate(words)}
 
     def make(model_type):
         folder = tmp_path_factory.mktemp(model_type)
@@ -174,6 +219,39 @@ def tiny_model(train):
 def families(train, tiny_model):
     """A tiny trained model of each family."""
     return {"context": tiny_model, "bert": train(model="bert"), "udat": train(model="udat")}
+
+
+@pytest.fixture(scope="session")
+def tracker_keys(state_dataset, t5):
+    """For each family of tracker, the keys of a quick recipe."""
+    keys = {"data": str(state_dataset), "config": "multiwoz21-states", "max_tokens": 0, "encoder_dropout": 0}
+    keys |= {"freeze_embeddings": False, "learning_rate": 1e-2, "head_learning_rate": 1e-2}
+    return {"trippy": keys | {"model": "trippy"}, "mintl": keys | {"model": "mintl", "base_model": str(t5)}}
+
+
+@pytest.fixture(scope="session")
+def trippy(train, tracker_keys):
+    """A tiny TripPy that has learnt the invented bookings."""
+    return train(**tracker_keys["trippy"], max_steps=200, value_noise=0.3)
+
+
+@pytest.fixture(scope="session")
+def mintl(train, tracker_keys):
+    keys = {"learning_rate": 5e-3, "lr_scheduler_type": "constant_with_warmup", "max_steps": 450}
+    return train(**tracker_keys["mintl"] | keys)
+
+
+@pytest.fixture(params=["trippy", "mintl"])
+def any_tracker(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def parser():
+    if not (find_spec("spacy") and find_spec("en_core_web_sm")):
+        (pytest.fail if os.environ.get("TODA_REQUIRE_PARSER") else pytest.skip)(
+            "spaCy or its model is missing"
+        )
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from safetensors.torch import load_file
 from torch.testing import assert_close
 
 from conftest import ROOT
+from invented_states import SPLITS
 from toda_hf.training.recipe import read_recipe
 from toda_hf.training.taggers.job import load_examples
 
@@ -45,14 +46,15 @@ def finish(recipe, *flags):
     process = launch(recipe, *flags)
     printed, _ = process.communicate(timeout=300)
     assert process.returncode == 0, (recipe.parent / "log.txt").read_text()
-    assert "eval_micro_f1" in json.loads(printed)  # from one process only
+    assert "train_loss" in json.loads(printed)  # from one process only
     return recipe.parent / "run"
 
 
 def assert_same_run(first, second):
     assert_close(*(load_file(run / "model.safetensors") for run in (first, second)), atol=1e-4, rtol=0)
     first, second = (json.loads((run / "results.json").read_text()) for run in (first, second))
-    assert first["eval_per_class"] == second["eval_per_class"]
+    counts = "eval_per_slot" if "eval_per_slot" in first else "eval_per_class"
+    assert first[counts] == second[counts]
 
 
 @pytest.mark.parametrize("family", ["context", "bert", "udat"])
@@ -65,6 +67,14 @@ def test_two_processes_train_and_score_as_one_does(train, make_recipe, family):
     run = finish(recipe)
     assert_same_run(run, train(**keys, per_device_train_batch_size=2 * HALF_BATCH))
     assert len(list(run.glob("checkpoint-*"))) == len(list(run.rglob("README.md"))) == 1
+
+
+@pytest.mark.parametrize("family", ["trippy", "mintl"])
+def test_two_processes_train_a_tracker_as_one_does(train, make_recipe, tracker_keys, family):
+    keys = tracker_keys[family] | {"max_steps": -1, "optim": "sgd", "classifier_dropout": 0}
+    keys |= {"value_noise": 0.5, "max_eval_dialogues": 1}
+    assert 5 * len(SPLITS["train"]) % (2 * HALF_BATCH)
+    assert_same_run(finish(make_recipe(**keys)), train(**keys, per_device_train_batch_size=2 * HALF_BATCH))
 
 
 def test_a_killed_run_resumes_to_the_same_result(train, make_recipe):

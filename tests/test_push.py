@@ -11,7 +11,7 @@ from transformers.utils import hub as transformers_hub
 
 from conftest import python, toda
 from hub_stand_in import ACCOUNT, READ_TOKEN, TOKEN, Hub
-from toda_hf import ContextTagger, Tagger
+from toda_hf import ContextTagger, Tagger, Tracker
 
 TURNS = [{"speaker": "system", "text": "Shall I book it?"}, {"speaker": "user", "text": "yes please"}]
 REPO = f"{ACCOUNT}/thing"
@@ -77,6 +77,12 @@ def test_tagger_takes_an_id_and_a_revision_and_runs_none_of_its_code(hub, famili
     older = toda("tag", tmp_path / "log.jsonl", "--model", REPO, "--revision", first).rows
     assert older == Tagger(families["bert"]).tag(TURNS)
     assert "v9" in toda("tag", tmp_path / "log.jsonl", "--model", REPO, "--revision", "v9").error
+
+
+def test_a_tracker_is_pushed_with_its_code_and_loads_by_id(hub, any_tracker):
+    assert toda("push", any_tracker, REPO).status == 0
+    assert {path.name for path in any_tracker.glob("*.py")} < set(hub.repos["model", REPO].files)
+    assert Tracker(REPO).track(TURNS) == Tracker(any_tracker).track(TURNS)
 
 
 def test_only_the_model_leaves_home(hub, tiny_model, tmp_path):

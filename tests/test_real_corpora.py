@@ -75,3 +75,22 @@ def test_the_bundled_model_on_a_sample_of_validation_dialogues(built, corpus, fl
     references = [[ACTS[index] for index in turn["labels"]] for turn in scored]
     annotated = sorted(set().union(*references))
     assert score_labels([turn["acts"] or [] for turn in scored], references, annotated)["micro_f1"] > floor
+
+
+@pytest.mark.parametrize(
+    ("corpus", "config", "slots", "test_turns"),
+    [
+        ("m2m", "sim-m", 5, 1_364),
+        ("m2m", "sim-r", 9, 3_436),
+        ("multiwoz", "multiwoz20", 30, 7_372),
+        ("multiwoz", "multiwoz21", 30, 7_372),
+    ],
+)
+def test_a_config_of_states_has_its_published_slots_and_keeps_dontcare(
+    built, corpus, config, slots, test_turns
+):
+    splits = load_dataset(built(corpus), f"{config}-states")
+    pairs = [pair for state in splits["train"].to_dict()["state"] for pair in state or ()]
+    assert len({pair["slot"] for pair in pairs}) == slots
+    assert any(pair["value"] == "dontcare" for pair in pairs)
+    assert sum(state is not None for state in splits["test"].to_dict()["state"]) == test_turns

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from conftest import toda
+from invented_states import booking
 from toda_hf import fine_tune
 
 HOSTILE = ["<script>document.title = 'run'</script>", "=CMD()", "</script><img src=x onerror=alert(1)>"]
@@ -66,10 +67,10 @@ def report(browser, model, tmp_path):
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("request", lambda request: request.url.startswith("http") and faults.append(request.url))
 
-    def report(rows, model=model):
+    def report(rows, model=model, flags=()):
         with (tmp_path / "log.csv").open("w", newline="") as file:
             csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
-        run = toda("report", tmp_path / "log.csv", "--model", model, "-o", tmp_path / "report.html")
+        run = toda("report", tmp_path / "log.csv", "--model", model, "-o", tmp_path / "report.html", *flags)
         assert run.status == 0, run.err
         page.goto((tmp_path / "report.html").as_uri())
         page.wait_for_selector("body.ready")
@@ -155,6 +156,14 @@ def test_texts_ids_and_labels_are_shown_as_text(report, tiny_model, tmp_path):
     assert {row[2] for row in cells(page, "#doubts tr")[1:]} == set(HOSTILE)
     assert label in [text.strip() for text in page.locator("#counts-0 text").all_text_contents()]
     assert page.locator("main img, main a, main script").count() == 0
+
+
+def test_a_tracker_puts_the_state_beside_each_turn_that_changes_it(report, trippy):
+    page = report([{"speaker": turn[0], "text": turn[1]} for turn in booking()], flags=["--tracker", trippy])
+    states = page.locator("#transcript .state")
+    expect(states.nth(2).locator("div")).to_have_text(["restaurant-area: quay", "restaurant-food: polish"])
+    expect(states.nth(2).locator(".changed")).to_have_text(["restaurant-food: polish"])
+    expect(states.nth(8).locator(".cleared")).to_have_text(["restaurant-time: 10:30"])
 
 
 def test_a_large_log_is_shown_a_page_at_a_time(report):

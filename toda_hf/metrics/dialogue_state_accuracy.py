@@ -36,10 +36,12 @@ class DialogueStateAccuracy(evaluate.Metric):
         )
 
     def add_batch(self, *, predictions: Any = (), references: Any = ()) -> None:
+        """Add several turns' states. `evaluate` appends the inputs' description to these docstrings."""
         predicted, true = ([as_pairs(as_state(s or ())) for s in own] for own in (predictions, references))
         super().add_batch(predictions=predicted, references=true)
 
     def add(self, *, prediction: Any = None, reference: Any = None) -> None:
+        """Add one turn's states."""
         self.add_batch(predictions=[prediction], references=[reference])
 
     def _compute(self, predictions: Any, references: Any, slots: Sequence[str] = ()) -> dict[str, Any]:
