@@ -7,12 +7,13 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from toda_hf.corpora import CORPORA
 from toda_hf.training.grids.plan import Cell, read_grid
 from toda_hf.training.grids.running import read_results
-from toda_hf.training.grids.summary import by_seeds, spread, thesis_figures
+from toda_hf.training.grids.summary import STATE_SCORES, by_seeds, paper_figure, spread, thesis_figures
 
 Row = dict[str, Any]
 
@@ -21,6 +22,8 @@ RESULTS = ROOT / "benchmarks" / "results"
 PAGE = ROOT / "docs" / "results.md"
 TABLE = re.compile(r"(<!-- table: ([\w-]+) -->\n)(?:\|.*\n)*")
 LINEAR = "linear baseline"
+TRACKERS = {"trippy": "TripPy", "mintl": "MinTL"}
+JOINT = "joint_goal_accuracy"
 
 
 def stored(name: str) -> list[Row]:
@@ -100,6 +103,44 @@ def little_data_table(schema: str) -> str:
     return markdown(["Corpus", "Model", "Micro / macro F1", "Worst macro", "Thesis"], rows, 2)
 
 
+def trackers_table() -> str:
+    rows = [
+        ["sim-M", "TripPy", figures(stored("sim-m"), *STATE_SCORES)],
+        ["sim-M", "TripPy, given the offers", figures(stored("sim-m-offers"), *STATE_SCORES)],
+    ]
+    rows += [
+        [title(cell.place).removesuffix(" states"), TRACKERS[model], figures(runs, *STATE_SCORES)]
+        for cell, runs in finished("trackers")
+        if (model := cell.place["model"]) in TRACKERS
+    ]
+    rows = [[*row[:2], *row[2].split(" / ")] for row in rows]
+    return markdown(["Corpus", "Model", "Joint goal accuracy", "Slot F1", "Slot accuracy"], rows, 2)
+
+
+def gains_table() -> str:
+    cells = {
+        cell.place["model"]: (cell, runs)
+        for cell, runs in finished("trackers")
+        if cell.place["corpus"] == "multiwoz21"
+    }
+
+    def mean(runs: list[Row]) -> float:
+        return 100 * fmean(run[JOINT] for run in runs)
+
+    rows = []
+    for model, (cell, runs) in cells.items():
+        base, base_runs = cells[model.partition("-")[0]]
+        gain, published = f"{mean(runs) - mean(base_runs):+.1f}", ""
+        if paper_figure(cell) != "-":
+            published = f"{float(paper_figure(cell)) - float(paper_figure(base)):+.1f}"
+        scores = [figures(runs, key) for key in (f"validation_{JOINT}", JOINT)]
+        if cell is not base:
+            rows.append([f"`{model}`", *scores, gain, published])
+        elif any(other.startswith(f"{model}-") for other in cells):
+            rows.append([f"`{model}`", *scores, "", ""])
+    return markdown(["Model", "Validation", "Test", "Gain", "The paper's gain"], rows, 1)
+
+
 def best(cell: Cell) -> str:
     return thesis_figures(cell).removesuffix(" (best)")
 
@@ -111,6 +152,8 @@ def filled(page: str) -> str:
         "peers": peers_table(),
         "little-universal": little_data_table("universal"),
         "little-original": little_data_table("original"),
+        "trackers": trackers_table(),
+        "gains": gains_table(),
     }
     return TABLE.sub(lambda found: found[1] + tables[found[2]], page)
 

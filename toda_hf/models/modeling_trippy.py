@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -38,7 +39,7 @@ class TripPy(TrackerModel):
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None
         self.dropout = nn.Dropout(config.classifier_dropout)
-        self.heads = HEADS[config.heads](config, self.encoder.get_input_embeddings().embedding_dim)
+        self.heads: Any = HEADS[config.heads](config, self.encoder.get_input_embeddings().embedding_dim)
         self.post_init()
 
     def forward(

@@ -78,8 +78,8 @@ def _act_scores(cell: Cell, runs: list[Run]) -> list[str]:
 
 
 def _state_scores(cell: Cell, runs: list[Run]) -> list[str]:
-    columns: Any = ([run[key] for run in runs] for key in (f"validation_{STATE_SCORES[0]}", *STATE_SCORES))
-    own = ["-" if None in column else spread([100 * score for score in column]) for column in columns]
+    keys = (f"validation_{STATE_SCORES[0]}", *STATE_SCORES)
+    own = ["-" if runs[0][key] is None else spread([100 * run[key] for run in runs]) for key in keys]
     return [*own, paper_figure(cell)]
 
 
