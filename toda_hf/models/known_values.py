@@ -1,5 +1,6 @@
 """The values that training data has for each slot, and the known value that typed words stand for."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -30,6 +31,7 @@ class KnownValues:
         self._closed = closed
         self._exact = {slot: {normalise(value): value for value in own[::-1]} for slot, own in values.items()}
         self._loose = {slot: {loose(value): value for value in own[::-1]} for slot, own in values.items()}
+        self._shapes = {slot: set(map(_shape, own)) for slot, own in values.items()}
         self.slots_of: dict[str, list[int]] = {}  # by a value's loose form
         for number, slot in enumerate(sorted(values)):
             for key in self._loose[slot].keys() - TRUTHS.keys():
@@ -55,6 +57,14 @@ class KnownValues:
         longer = [value for value in own.values() if words and words < _words(value)]
         shorter = [value for value in own.values() if _words(value) < words]
         return longer[0] if len(longer) == 1 else max(shorter, key=len, default=None)
+
+    def admits(self, slot: str, typed: str) -> bool:
+        """Whether a new value is to be expected. No list has every time or number."""
+        return not self._closed or _shape(typed) in self._shapes[slot]
+
+
+def _shape(value: str) -> str:
+    return re.sub(r"\d+", "0", normalise(value))
 
 
 def _words(value: str) -> set[str]:

@@ -14,9 +14,9 @@ from .configuration_tracker import TripPyConfig
 from .encoding import IGNORED
 from .modeling_tracker import TrackerModel, padded
 from .tracking import Changes, Memory
-from .trippy_heads import CLEAR, DONT_CARE, FALSE, GATES, HEADS, KEEP, OFFER, REFER, SPAN, TRUE
+from .trippy_decoding import likeliest_value
+from .trippy_heads import CLEAR, GATES, HEADS, KEEP, OFFER, REFER
 from .trippy_input import FILLED, OFFERED, TripPyInput, read_memory
-from .values import DONTCARE, MAX_VALUE_WORDS
 
 NEVER = -1e4  # a logit, which also fits half precision
 
@@ -100,26 +100,19 @@ class TripPy(TrackerModel):
 
     def _predict(self, inputs: Sequence[TripPyInput]) -> list[Changes]:
         output = self(**self._tensors(self.collate(inputs)))
-        gates = output.gate_logits.softmax(2).cpu().numpy()
-        spans, referred = output.span_logits.cpu().numpy(), output.refer_logits.argmax(2).cpu().numpy()
-        slots = self.config.slots
+        gates, spans, referrals = (
+            logits.softmax(dim).cpu().numpy()
+            for logits, dim in ((output.gate_logits, 2), (output.span_logits, 1), (output.refer_logits, 2))
+        )
         found: list[Changes] = [{} for _ in inputs]
-        # Several gates may lead to one value, so a slot is kept only if that is likelier than all the rest.
-        for row, number in np.argwhere(gates[..., KEEP] < 0.5):
-            slot, memory = slots[number], inputs[row].memory
-            gate = 1 + gates[row, number, 1:].argmax()
-            if gate == CLEAR:
-                found[row][slot] = None
-                continue
-            if gate == SPAN:
-                value = _best_span(inputs[row], spans[row, :, number])
-            elif gate in (TRUE, FALSE):
-                value = self.known.truths.get(slot, {}).get(gate == TRUE)
-            else:
-                other = memory.state.get(slots[referred[row, number]])
-                value = {DONT_CARE: DONTCARE, REFER: other, OFFER: memory.offered.get(slot)}[gate]
-            if value:
-                found[row][slot] = value if value == DONTCARE else self.known.match(slot, value) or value
+        for row, number in np.argwhere(gates[..., KEEP] < 0.5):  # elsewhere, nothing can be likelier
+            slot, read = self.config.slots[number], inputs[row]
+            sources = dict(zip(self.config.slots, referrals[row, number], strict=True))
+            value = likeliest_value(
+                slot, read, self.known, gates[row, number], spans[row, :, number], sources
+            )
+            if value != read.memory.state.get(slot):
+                found[row][slot] = value
         return found
 
     def _init_weights(self, module: nn.Module) -> None:
@@ -132,21 +125,3 @@ def _loss(logits: Tensor, labels: Tensor, dim: int) -> Tensor:
     right = labels == 1
     surprise = logits.logsumexp(dim) - logits.masked_fill(~right, NEVER).logsumexp(dim)
     return (surprise * right.any(dim)).sum()
-
-
-def _best_span(read: TripPyInput, logits: np.ndarray) -> str | None:
-    """Whole words of one turn, as they were typed."""
-    best, typed = -np.inf, None
-    for passage in read.passages:
-        spoken = [at for at, word in enumerate(passage.words) if word.key]
-        if not spoken:
-            continue
-        tokens = np.array(passage.tokens)[spoken]
-        scores = logits[tokens[:, 0], 0][:, None] + logits[tokens[:, 1], 1]
-        extent = np.array(spoken) - np.array(spoken)[:, None]
-        scores[(extent < 0) | (extent >= MAX_VALUE_WORDS)] = -np.inf
-        first, last = np.unravel_index(scores.argmax(), scores.shape)
-        if scores[first, last] > best:
-            best = scores[first, last]
-            typed = passage.text[passage.words[spoken[first]].start : passage.words[spoken[last]].end]
-    return typed
