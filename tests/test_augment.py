@@ -63,6 +63,12 @@ def test_a_value_that_is_also_called_by_a_part_of_its_name_stays():
     assert made[6]["state"]["restaurant-time"] != "10:30"
 
 
+def test_a_slip_of_the_labels_is_not_spread():
+    made = new_of(rows_of([*SPLITS["train"], booking(area="Wednesday")]), "entity-replacement")
+    assert len(made) > len(SPLITS["train"])
+    assert "Wednesday" not in {turns[6]["state"]["restaurant-area"] for turns in made}
+
+
 def test_sequential_has_the_last_state_and_all_the_acts():
     rows = [row | {"labels": [f"act{at}"]} for at, row in enumerate(rows_of([booking()]))]
     [turns] = new_of(rows, "sequential")

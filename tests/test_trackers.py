@@ -5,6 +5,7 @@ import re
 
 import pandas as pd
 import pytest
+import torch
 from datasets import Dataset
 from huggingface_hub import ModelCard
 from hypothesis import given, settings
@@ -17,6 +18,7 @@ import toda_hf.auto  # noqa: F401
 from conftest import python, toda
 from invented_states import SPLITS, booking, rows_of
 from toda_hf import Tagger, TodaError, Tracker, TripPy
+from toda_hf.models.trippy_heads import KEEP, SPAN
 
 ROWS = rows_of([booking(), booking("old town", "dontcare", "Café Orla", "19:45", cancels=False)])
 TURNS = [{key: row[key] for key in ("dialogue_id", "speaker", "text")} for row in ROWS]
@@ -55,6 +57,23 @@ def test_trippy_takes_an_offer_that_the_system_lists_but_does_not_say(trippy):
         session.add(speaker, text)
     session.add("system", "It is good. Shall I book it?", values={"restaurant-name": "Zur Möwe"})
     assert session.add("user", "Yes, book a table at 10:30.")["state"]["restaurant-name"] == "Zur Möwe"
+
+
+@pytest.mark.parametrize(("closed", "expected"), [(False, "nearby"), (True, "10:45")])
+def test_with_closed_values_a_span_that_fits_the_slot_beats_a_likelier_one(trippy, closed, expected):
+    tracker = pipeline("dialogue-state", model=str(trippy))
+    model = tracker.model
+    model.config.closed_values = closed
+    slot = model.config.slots.index("restaurant-time")
+
+    def scripted(module, inputs, logits):
+        gate, span, refer = (torch.zeros_like(own) for own in logits)
+        gate[..., KEEP], gate[:, slot, SPAN] = 10, 20
+        span[:, 1, slot], span[:, 2, slot, 0], span[:, 4, slot, 1] = 10, 9, 9
+        return gate, span, refer
+
+    model.heads.register_forward_hook(scripted)
+    assert tracker([{"speaker": "user", "text": "nearby 10:45"}])[0]["state"] == {"restaurant-time": expected}
 
 
 def test_any_text_gives_a_state_of_the_models_slots(any_tracker):

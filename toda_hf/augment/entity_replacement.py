@@ -1,7 +1,7 @@
 """Entity replacement: other values of the same slots, in every turn of both speakers and in every state."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from toda_hf.augment.mentions import is_copyable, mentions, pairs_of, replace_values
@@ -9,6 +9,9 @@ from toda_hf.augment.method import Dialogue, Method
 from toda_hf.models.values import VARIANTS, loose, normalise, words_of
 
 TELLING_LETTERS = 4  # a word of a name that is shorter seldom stands for the name
+SLIP_SHARE = (
+    0.1  # where values that occur once are under this share of a slot's, many are slips of the labels
+)
 
 
 class EntityReplacement(Method):
@@ -18,14 +21,20 @@ class EntityReplacement(Method):
         self._values: dict[str, dict[str, str]] = defaultdict(dict)
         self._values_with_word: dict[str, set[str]] = defaultdict(set)
         has_states = any(turn.get("state") for turns in corpus for turn in turns)
+        dialogues_with: dict[str, Counter[str]] = defaultdict(Counter)
         for turns in corpus:
             said = {key for _, key in _said(turns)}
-            for turn in turns:
-                for slot, value in (turn.get("state") or {}).items() if has_states else pairs_of(turn):
-                    if loose(value) in said and is_copyable(value):
-                        self._values[slot].setdefault(loose(value), value)
-                        for word in _words(value):
-                            self._values_with_word[word].add(loose(value))
+            pairs = ((turn.get("state") or {}).items() if has_states else pairs_of(turn) for turn in turns)
+            for slot, value in dict.fromkeys(pair for own in pairs for pair in own):
+                if loose(value) in said and is_copyable(value):
+                    self._values[slot].setdefault(loose(value), value)
+                    dialogues_with[slot][loose(value)] += 1
+                    for word in _words(value):
+                        self._values_with_word[word].add(loose(value))
+        for slot, counts in dialogues_with.items():
+            lone = [key for key, count in counts.items() if count == 1]
+            for key in lone if len(lone) < SLIP_SHARE * counts.total() else ():
+                del self._values[slot][key]
 
     def apply(self, dialogues: Sequence[Dialogue], rng: random.Random) -> Iterator[Dialogue | None]:
         for turns in dialogues:
