@@ -96,7 +96,7 @@ def test_word_embeddings_stay_frozen(train, encoder):
         ({"data": "nowhere"}, [], "Run `toda build --out nowhere`"),
         ({"rare_acts": ["denny"]}, [], "Did you mean 'deny'?"),
         ({"ignore_acts": {"multiwos": []}}, [], "Did you mean 'multiwoz'?"),
-        ({"base_model": "./nowhere"}, [], "base_model: cannot load"),
+        ({"base_model": "./nowhere"}, [], "base_model: Cannot load"),
     ],
 )
 def test_a_mistake_in_a_recipe_is_named(make_recipe, keys, flags, message):

@@ -37,13 +37,13 @@ def load_base(recipe: Recipe, auto_class: Any, is_t5: bool) -> tuple[Any, Any, A
         options = {"use_safetensors": True, "trust_remote_code": False, "dtype": torch.float32}
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         return auto_class.from_pretrained(name, config=config, **options), tokenizer, None
-    except TodaError:
-        raise
+    except TodaError as error:
+        raise TodaError(f"base_model: {error}") from error
     except (OSError, ValueError) as error:
-        raise TodaError(f"base_model: cannot load {name!r}: {first_line(error)}.") from error
+        raise TodaError(f"base_model: Cannot load {name!r}: {first_line(error)}.") from error
 
 
 def _check_architecture(config: Any, name: str, is_t5: bool) -> None:
     if config is None or bool(getattr(config, "is_encoder_decoder", False)) != is_t5:
         wanted = "a T5, such as google-t5/t5-small" if is_t5 else "a BERT-like encoder"
-        raise TodaError(f"base_model: this recipe needs {wanted}, and {name} is not one.")
+        raise TodaError(f"This recipe needs {wanted}, and {name} is not one.")
