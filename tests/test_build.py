@@ -72,7 +72,13 @@ def test_a_missing_corpus_is_skipped_unless_it_was_named(tmp_path):
     run = build(tmp_path)
     assert run.status == 0
     assert "Warning: Skipping Frames" in run.err
-    assert get_dataset_config_names(str(tmp_path / "toda")) == ["universal", "m2m-universal", "m2m-original"]
+    assert get_dataset_config_names(str(tmp_path / "toda")) == [
+        "universal",
+        "m2m-universal",
+        "m2m-original",
+        "sim-m-states",
+        "sim-r-states",
+    ]
     assert str(tmp_path / "raw" / "frames") in build(tmp_path, "--corpus", "m2m", "frames").error
     assert "Did you mean 'frames'?" in build(tmp_path, "--corpus", "frame").error
 

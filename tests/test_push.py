@@ -124,7 +124,7 @@ def test_a_public_dataset_leaves_out_what_may_not_be_passed_on(hub, dataset):
     assert "Leaving out M2M, Frames, E2E, SwDA" in said
     assert "stays so" in said
     kept = {name.split("/")[1].split("-")[0] for name in repo.files if name != "README.md"}
-    assert kept == {"dstc", "sgd", "multiwoz", "maptask"}
+    assert kept == {"dstc", "sgd", "multiwoz", "multiwoz21", "maptask"}
     card = DatasetCard(repo.files["README.md"].decode())
     listed = {path for c in card.data["configs"] for files in c["data_files"] for path in files["path"]}
     assert listed == set(repo.files) - {"README.md"}
