@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -90,6 +91,13 @@ def python(script, *words, without_toda=False, **options):
     )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout.splitlines()[-1])
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cheap_collections():
+    """Every training run collects garbage, and would spend half a second looking over the libraries."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
