@@ -112,6 +112,8 @@ def test_paraphrase_takes_the_longest_beam_that_is_true(reword):
         ("Book it at 10:30.", "Reserve it at 10.", {"state": {"time": "10:30"}}),
         ("I don't want the quay.", "I want the quay.", {"state": {}}),
         ("From Ely to Leeds.", "From Leeds to Ely.", {"state": {"from": "ely", "to": "leeds"}}),
+        ("I leave from Ely.", "I am a graduate of Ely.", {"state": {"from": "ely"}}),
+        ("No. I do need parking.", "I don't need parking.", {"state": {}}),
         ("Any area will do.", "That is fine.", {"state": {"area": "dontcare"}}),
         ("Thanks, and the address?", "And the address?", {"labels": ["request", "thank_you"]}),
     ],

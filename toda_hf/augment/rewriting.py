@@ -13,6 +13,8 @@ from toda_hf.schema import SYSTEM
 NEGATION = re.compile(
     r"\b(?:no|nope|not|never|none|nothing|neither|nor|without|cannot|dont)\b|n ?['\u2019] ?t\b"
 )
+# A "no" that answers, and must not move into the sentence: "No, I need it" is not "I do not need it".
+REFUSAL = re.compile(r"\b(?:no|nope)\b(?= ?(?:[,.!]|$|thank|i\b))")
 # Words that carry an act by themselves.
 ACT_CUES = (
     r"\?",
@@ -61,9 +63,9 @@ def fault_of(rewrite: str, turn: Turn, before: State, values: set[str]) -> str |
     said, kept = _values_in(old, values), _values_in(new, values)
     if said.keys() != kept.keys() or _numbers(old) != _numbers(new):
         return "a value is lost or added"
-    if any(said[key] and kept[key] and said[key] != kept[key] for key in said):
+    if any(said[key] and said[key] != kept[key] for key in said):
         return "a value changes its part"
-    if len(NEGATION.findall(old)) != len(NEGATION.findall(new)):
+    if any(len(sign.findall(old)) != len(sign.findall(new)) for sign in (NEGATION, REFUSAL)):
         return "a negation is lost or added"
     if turn.get("labels") and any(bool(re.search(cue, old)) != bool(re.search(cue, new)) for cue in ACT_CUES):
         return "the sign of an act is lost or added"
