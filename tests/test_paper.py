@@ -9,6 +9,7 @@ from matplotlib.image import imread
 
 from conftest import ROOT, toda
 from toda_hf import TripPy
+from toda_hf.analysis.vocabulary import commonest
 from toda_hf.training.grids.plan import read_grid
 
 RECIPES = ROOT / "recipes"
@@ -109,6 +110,11 @@ def test_augmentation_statistics(state_dataset, tmp_path):
     assert float(rows["sequential"][-1]) == pytest.approx(
         1 / 3, abs=0.05
     )  # a third of each turn is its source
+
+
+def test_the_commonest_words_do_not_depend_on_the_order_of_the_text(monkeypatch):
+    monkeypatch.setattr("toda_hf.analysis.vocabulary.TOP", 2)
+    assert commonest(["whale the", "the quay"]) == commonest(["the quay", "whale the"]) == {"the", "quay"}
 
 
 def test_vocabulary_overlap(state_dataset, tmp_path, monkeypatch):

@@ -17,7 +17,8 @@ TOP = 10_000
 
 def commonest(texts: Iterable[str]) -> set[str]:
     counts = Counter(word for text in texts for word in re.findall(r"[^\W\d_]+", text.casefold()))
-    return {word for word, _ in counts.most_common(TOP)}
+    # `most_common` would settle ties by order, in favour of the corpus that DialoGLUE starts with.
+    return set(sorted(counts, key=lambda word: (-counts[word], word))[:TOP])
 
 
 def overlaps(vocabularies: list[set[str]]) -> np.ndarray:
