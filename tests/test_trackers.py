@@ -22,6 +22,7 @@ from toda_hf.models.trippy_heads import KEEP, SPAN
 
 ROWS = rows_of([booking(), booking("old town", "dontcare", "Café Orla", "19:45", cancels=False)])
 TURNS = [{key: row[key] for key in ("dialogue_id", "speaker", "text")} for row in ROWS]
+NEW_TIMES = ["10:45", "12:30", "19:15"]
 
 
 def states(turns):
@@ -49,6 +50,14 @@ def test_a_new_value_comes_back_as_typed_and_a_known_one_as_it_is_known(trippy):
     ]
     state = Tracker(trippy).track(turns)[4]["state"]
     assert (state["restaurant-area"], state["restaurant-time"]) == ("old town", "10:45")
+
+
+def test_trippy_copies_new_values_though_it_was_trained_on_known_ones_alone(train, tracker_keys):
+    dialogues = [booking(name=name, time=time) for name in ("Wawel", "Keel House") for time in NEW_TIMES]
+    tracked = Tracker(train(**tracker_keys["trippy"], max_steps=200)).track(
+        [row | {"state": None} for row in rows_of(dialogues)]
+    )
+    assert [turn["state"].get("restaurant-time") for turn in tracked[4::10]] == NEW_TIMES * 2
 
 
 def test_trippy_takes_an_offer_that_the_system_lists_but_does_not_say(trippy):

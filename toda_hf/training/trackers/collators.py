@@ -11,7 +11,7 @@ from toda_hf.models.modeling_mintl import MinTL
 from toda_hf.models.modeling_tracker import padded
 from toda_hf.models.modeling_trippy import TripPy
 from toda_hf.models.trippy_heads import CLEAR, DONT_CARE, FALSE, GATES, KEEP, OFFER, REFER, SPAN, TRUE
-from toda_hf.models.trippy_input import NEW_SYSTEM, NEW_USER, Passage, TripPyInput
+from toda_hf.models.trippy_input import NEW_SYSTEM, NEW_USER, PRESENT, Passage, TripPyInput
 from toda_hf.models.values import DONTCARE, changes, find_value, loose, normalise
 from toda_hf.training.trackers.examples import Step
 
@@ -28,7 +28,7 @@ class MinTLCollator:
             [IGNORED]
             if state is None
             else self.model.spell(dict(sorted(changes(memory.state, state).items())))
-            for memory, state in steps
+            for memory, state, _ in steps
         ]
         return _tensors(batch | {"labels": padded(targets, IGNORED)})
 
@@ -43,7 +43,8 @@ class TripPyCollator:
         gates = np.zeros((len(steps), len(slots), len(GATES)), dtype=np.int64)
         spans = np.zeros((*batch["input_ids"].shape, len(slots), 2), dtype=bool)
         referrals = np.zeros((len(steps), len(slots), len(slots)), dtype=bool)
-        for row, ((memory, state), read) in enumerate(zip(steps, inputs, strict=True)):
+        for row, ((memory, state, unmarked), read) in enumerate(zip(steps, inputs, strict=True)):
+            batch["token_marks"][row, :, list(unmarked), :PRESENT] = False
             if state is None:
                 gates[row] = IGNORED
                 continue

@@ -30,6 +30,7 @@ SHOWN_VALUES = 3
 class Step(NamedTuple):
     memory: Memory  # which ends with the user's turn
     state: State | None  # None teaches nothing
+    unmarked: tuple[int, ...] = ()  # slots whose known values TripPy is not shown
 
 
 @dataclass

@@ -90,10 +90,11 @@ def make_trainer(
     if recipe.freeze_embeddings:
         model.get_input_embeddings().requires_grad_(False)
     words = topic_words(model.tokenizer, slice(None)) if recipe.value_noise else []
+    slots = model.config.slots
     steps = EpochDataset(
         examples.train,
         Step(examples.train[0].memory, None),
-        StepNoise(_noise_of_slots(recipe, model.config.slots), recipe.offer_dropout, words),
+        StepNoise(slots, _noise_of_slots(recipe, slots), recipe.offer_dropout, words),
         recipe.data_seed,
         length_of=lambda step: len(model.read(step.memory).ids),
     )

@@ -1,4 +1,4 @@
-"""Swaps values for invented ones, so that a tracker copies by context and not only what it has seen."""
+"""Invents values and hides known ones, so that a tracker copies by context and not only what it has seen."""
 
 import random
 import re
@@ -10,15 +10,23 @@ from toda_hf.training.trackers.examples import Step
 
 LINKS = ("of", "the", "and", "in", "a", "of the")
 LENGTHS = (1, 1, 2, 2, 3, 3, 4, 5)
+# Every value of training is a known one. Were they all marked as such, TripPy would never copy another.
+UNMARKED_SHARE = 0.15  # of the turns and, in the others, of the slots
 
 
 @dataclass
 class StepNoise:
+    slots: list[str]
     value_noise: dict[str, float]  # for each slot
     offer_dropout: float
     words: list[str]
 
     def __call__(self, step: Step, rng: random.Random) -> Step:
+        share = 1 if rng.random() < UNMARKED_SHARE else UNMARKED_SHARE
+        unmarked = tuple(number for number in range(len(self.slots)) if rng.random() < share)
+        return self._with_new_values(step, rng)._replace(unmarked=unmarked)
+
+    def _with_new_values(self, step: Step, rng: random.Random) -> Step:
         memory, state = step.memory, step.state or {}
         if rng.random() < self.offer_dropout:
             memory = replace(memory, offered={})
