@@ -5,6 +5,7 @@ from tqdm.auto import tqdm
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from toda_hf.errors import TodaError, first_line
+from toda_hf.precision import native_precision
 
 BEAMS_PER_CALL = 64
 MAX_TOKENS = 128  # a longer text is left alone, where cutting it would lose its end
@@ -13,9 +14,12 @@ MAX_TOKENS = 128  # a longer text is left alone, where cutting it would lose its
 class Generator:
     def __init__(self, name: str, instruction: str) -> None:
         """The instruction goes before each text for a T5, which does many tasks. Other models do one."""
+        device = torch.accelerator.current_accelerator(check_available=True)
+        is_halved = native_precision(on_cpu=device is None) == "bf16"  # T5 overflows in fp16
+        dtype = torch.bfloat16 if is_halved else torch.float32
         try:
             self._model = AutoModelForSeq2SeqLM.from_pretrained(
-                name, use_safetensors=True, trust_remote_code=False
+                name, dtype=dtype, use_safetensors=True, trust_remote_code=False
             )
             self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         except (OSError, ValueError, ImportError) as error:
@@ -23,7 +27,7 @@ class Generator:
                 f"Cannot load {name!r}: {first_line(error)}. Name any sequence-to-sequence model in its "
                 "place, such as google/flan-t5-base: --model, or augment_model in a recipe."
             ) from error
-        self._model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+        self._model.to(device or "cpu")
         self._prefix = instruction if self._model.config.model_type.endswith("t5") else ""
         self._limit = min(MAX_TOKENS, getattr(self._model.config, "max_position_embeddings", MAX_TOKENS))
 

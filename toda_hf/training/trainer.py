@@ -12,6 +12,7 @@ from transformers import (
 )
 
 from toda_hf.errors import TodaError, first_line
+from toda_hf.precision import native_precision
 from toda_hf.training.epochs import EpochDataset, FilledSampler
 
 DEFAULTS: dict[str, Any] = {
@@ -30,22 +31,12 @@ def make_arguments(given: dict[str, Any]) -> TrainingArguments:
     on_cpu = given.get("use_cpu") or not torch.accelerator.is_available()
     chosen: dict[str, Any] = DEFAULTS | {"use_cpu": on_cpu, "dataloader_pin_memory": not on_cpu}
     if "bf16" not in given and "fp16" not in given:
-        chosen |= _precision(on_cpu)
+        chosen |= {name: name == native_precision(on_cpu) for name in ("bf16", "fp16")}
     chosen |= given | {"remove_unused_columns": False, "push_to_hub": False}  # a run pushes once, at its end
     try:
         return TrainingArguments(**chosen)
     except ValueError as error:
         raise TodaError(f"The recipe's training arguments do not fit: {first_line(error)}.") from error
-
-
-def _precision(on_cpu: bool) -> dict[str, bool]:
-    """Mixed precision only where the hardware has instructions for it: emulated, it is slower."""
-    if on_cpu:
-        capabilities = torch.cpu.get_capabilities()
-        return {"bf16": bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))}
-    if torch.cuda.is_available():
-        return {"bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16": True}
-    return {}
 
 
 class TodaTrainer(Trainer):
