@@ -6,8 +6,9 @@ python benchmarks/write_tables.py
 import json
 import re
 from collections.abc import Sequence
+from math import inf
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import Any
 
 from toda_hf.corpora import CORPORA
@@ -130,7 +131,9 @@ def gains_table() -> str:
     rows = []
     for model, (cell, runs) in cells.items():
         base, base_runs = cells[model.partition("-")[0]]
-        gain, published = f"{mean(runs) - mean(base_runs):+.1f}", ""
+        difference = mean(runs) - mean(base_runs)
+        noise = 2 * stdev(100 * run[JOINT] for run in base_runs) if len(base_runs) > 1 else inf
+        gain, published = f"{difference:+.1f}" if abs(difference) > noise else "none", ""
         if paper_figure(cell) != "-":
             published = f"{float(paper_figure(cell)) - float(paper_figure(base)):+.1f}"
         scores = [figures(runs, key) for key in (f"validation_{JOINT}", JOINT)]
