@@ -164,6 +164,13 @@ def test_a_mistake_writes_nothing(state_dataset, tmp_path, flags, message):
     assert not list(tmp_path.iterdir())
 
 
+def test_each_method_of_a_recipe_gets_its_own_model(train, tracker_keys, t5, parser):
+    keys = {"augment": ["crop", "paraphrase"], "augment_level": 0.1, "augment_model": {"paraphrase": str(t5)}}
+    card = (train(**tracker_keys["trippy"], **keys) / "README.md").read_text(encoding="utf-8")
+    assert f"- {t5.name}" in card
+    assert str(t5) not in card
+
+
 def test_a_recipe_augments_a_taggers_data_too(make_recipe):
     run = toda("train", make_recipe(config="sgd-universal", augment="sequential"))
     assert run.status == 0, run.err

@@ -122,8 +122,10 @@ def _write(
     base_is_on_hub = recipe["base_model"] != BUNDLED and not Path(recipe["base_model"]).exists()
     # A card gets shared, and the folders on its author's machine are not its readers' business.
     recipe = recipe | {key: short_place(recipe[key]) for key in PATH_KEYS if isinstance(recipe.get(key), str)}
-    if "augment_model" in recipe:
-        recipe["augment_model"] = list(map(short_place, recipe["augment_model"]))
+    if isinstance(models := recipe.get("augment_model"), dict):
+        recipe["augment_model"] = {method: list(map(short_place, own)) for method, own in models.items()}
+    elif models:
+        recipe["augment_model"] = list(map(short_place, models))
     recipe.pop("layout", None)  # nor the names of the people in a log
     inherits_licence = recipe["base_model"] == BUNDLED
     fields = fields | {

@@ -22,6 +22,7 @@ from toda_hf.errors import TodaError, did_you_mean
 from toda_hf.logs.layout import USUAL, Layout, make_layout
 from toda_hf.training.keys import parse_flags, read_keys
 
+Augmentation = Literal["entity-replacement", "crop", "rotate", "sequential", "paraphrase", "translate"]
 Share = Annotated[float, Field(ge=0, le=1)]
 NULLS = ("", "~", "null", "None")
 REFUSED_KEYS = {
@@ -83,11 +84,9 @@ class Recipe(BaseModel):
     chat_noise: Share = 0.0
     value_noise: Share | dict[str, Share] = 0.0
     offer_dropout: Share = 0.5
-    augment: list[
-        Literal["entity-replacement", "crop", "rotate", "sequential", "paraphrase", "translate"]
-    ] = []
+    augment: list[Augmentation] = []
     augment_level: Annotated[float, Field(gt=0, le=1)] = 1.0
-    augment_model: list[str] = []
+    augment_model: list[str] | dict[Augmentation, list[str]] = []
 
     training_arguments: dict[str, Any]
 
@@ -105,6 +104,8 @@ class Recipe(BaseModel):
     @field_validator("speakers", "labels", "rare_acts", "augment", "augment_model", mode="before")
     @classmethod
     def _as_list(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: [own] if isinstance(own, str) else own for key, own in value.items()}
         return [] if value is None else [value] if isinstance(value, str) else value
 
     @property

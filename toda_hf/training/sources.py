@@ -47,10 +47,8 @@ def in_passes(dialogues: list[Item], passes: float, rng: random.Random) -> list[
 
 def augmented(dialogues: list[Rows], recipe: Recipe) -> list[Rows]:
     """The dialogues that the recipe's augmentations add to these training dialogues."""
-    added = []
+    added, models = [], recipe.augment_model
     for method in recipe.augment:
-        new, _ = new_dialogues(
-            dialogues, method, recipe.augment_level, recipe.data_seed, recipe.augment_model
-        )
-        added += new
+        own = models.get(method, []) if isinstance(models, dict) else models
+        added += new_dialogues(dialogues, method, recipe.augment_level, recipe.data_seed, own)[0]
     return added
