@@ -73,7 +73,7 @@ def _place(cell: Cell, runs: list[Run]) -> list[str]:
 
 def _act_scores(cell: Cell, runs: list[Run]) -> list[str]:
     micro = [100 * run["micro_f1"] for run in runs]
-    macro = [100 * run.get("thesis_macro_f1", run["macro_f1"]) for run in runs]
+    macro = [100 * run["thesis_macro_f1" if "thesis_macro_f1" in run else "macro_f1"] for run in runs]
     return [spread(micro), spread(macro), f"{min(macro):.1f}", thesis_figures(cell)]
 
 
