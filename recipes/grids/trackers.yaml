@@ -21,6 +21,9 @@ models:
   trippy-sequential: {recipe: *trippy, augment: sequential}
   trippy-paraphrase: {recipe: *trippy, augment: paraphrase, augment_model: google/flan-t5-small}
   trippy-translate: {recipe: *trippy, augment: translate, augment_model: google/flan-t5-small}
+  # The best pre-training and the two best augmentations on validation, which share one level of 100%.
+  trippy-combined: {recipe: *trippy, pretraining: tapt-tokens, augment: [crop, paraphrase],
+    augment_level: 0.5, augment_model: {paraphrase: google/flan-t5-small}}
   mintl-tapt: {recipe: ../mintl-multiwoz.yaml, pretraining: tapt-t5}
 
 cells:
@@ -29,4 +32,5 @@ cells:
   - corpus: multiwoz21
     schema: states
     model: [mintl, trippy-dapt-spans, trippy-tapt-spans, trippy-tapt-tokens, trippy-entity-replacement,
-      trippy-crop, trippy-rotate, trippy-sequential, trippy-paraphrase, trippy-translate, mintl-tapt]
+      trippy-crop, trippy-rotate, trippy-sequential, trippy-paraphrase, trippy-translate, trippy-combined,
+      mintl-tapt]
