@@ -127,7 +127,7 @@ def test_a_public_dataset_leaves_out_what_may_not_be_passed_on(hub, dataset):
     assert kept == {"dstc", "sgd", "multiwoz", "multiwoz21", "maptask"}
     card = DatasetCard(repo.files["README.md"].decode())
     listed = {path for c in card.data["configs"] for files in c["data_files"] for path in files["path"]}
-    assert listed == set(repo.files) - {"README.md"}
+    assert listed | {"README.md", "data/multiwoz21-states/known_values.json"} == set(repo.files)
     [notice] = [line for line in card.content.splitlines() if "frames" in line.lower().split("github")[0]]
     assert "leaves out" in notice
     whole = (dataset / "README.md").read_text().splitlines()
