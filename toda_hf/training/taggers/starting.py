@@ -29,11 +29,14 @@ def starting_model(recipe: Recipe, examples: Examples) -> TaggerModel:
         raise TodaError("single_label: some training turns have several labels, or none. Set it to false.")
     try:
         start = _from_tagger if kind_of(recipe.base_model) else _from_encoder
+    except TodaError as error:
+        raise TodaError(f"base_model: {error}") from error
+    try:
         model = start(recipe, examples, single_label, dropouts_of(recipe))
     except TodaError:
         raise
     except (OSError, ValueError) as error:
-        raise TodaError(f"base_model: cannot load {recipe.base_model!r}: {first_line(error)}.") from error
+        raise TodaError(f"base_model: Cannot load {recipe.base_model!r}: {first_line(error)}.") from error
     model.config.max_turn_tokens = recipe.max_turn_tokens
     if isinstance(model, ContextTagger):
         model.config.lone_turn_weight = recipe.lone_turn_weight
