@@ -6,7 +6,6 @@ python benchmarks/write_tables.py
 import json
 import re
 from collections.abc import Sequence
-from math import inf
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
@@ -128,11 +127,11 @@ def gains_table() -> str:
     def mean(runs: list[Row]) -> float:
         return 100 * fmean(run[JOINT] for run in runs)
 
+    noise = 2 * stdev(100 * run[JOINT] for run in cells["trippy"][1])  # MinTL's base has one seed
     rows = []
     for model, (cell, runs) in cells.items():
         base, base_runs = cells[model.partition("-")[0]]
         difference = mean(runs) - mean(base_runs)
-        noise = 2 * stdev(100 * run[JOINT] for run in base_runs) if len(base_runs) > 1 else inf
         gain, published = f"{difference:+.1f}" if abs(difference) > noise else "none", ""
         if paper_figure(cell) != "-":
             published = f"{float(paper_figure(cell)) - float(paper_figure(base)):+.1f}"
