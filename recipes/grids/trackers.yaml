@@ -25,7 +25,6 @@ models:
   trippy-combined: {recipe: *trippy, pretraining: tapt-tokens, augment: [crop, paraphrase],
     augment_level: 0.5, augment_model: {paraphrase: google/flan-t5-small}}
   mintl-tapt: {recipe: ../mintl-multiwoz.yaml, pretraining: tapt-t5}
-  mintl-entity-replacement: {recipe: ../mintl-multiwoz.yaml, augment: entity-replacement}
 
 cells:
   - {corpus: multiwoz21, schema: states, model: trippy, seed: [0, 1, 2]}
@@ -34,4 +33,4 @@ cells:
     schema: states
     model: [mintl, trippy-dapt-spans, trippy-tapt-spans, trippy-tapt-tokens, trippy-entity-replacement,
       trippy-crop, trippy-rotate, trippy-sequential, trippy-paraphrase, trippy-translate, trippy-combined,
-      mintl-tapt, mintl-entity-replacement]
+      mintl-tapt]
