@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# pip compiles nothing here, so with this set every process of a test would compile torch anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint
 
