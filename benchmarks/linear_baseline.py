@@ -20,14 +20,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
-from toda_hf.cli.tables import show_scores
 from toda_hf.console import reporting
 from toda_hf.corpora.loading import annotated_acts, load_config, read_dialogues
+from toda_hf.data.labels import SPEAKERS
 from toda_hf.metrics.scoring import PEERS, score_turns
-from toda_hf.schema import SPEAKERS
-from toda_hf.training.grids.plan import read_grid
+from toda_hf.research.grids.plan import read_grid
+from toda_hf.tasks.acts.corpus_examples import corpus_examples
+from toda_hf.terminal import show_scores
 from toda_hf.training.recipe import make_recipe
-from toda_hf.training.taggers.corpus_examples import corpus_examples
 
 Turns = list[dict[str, Any]]
 

@@ -21,9 +21,9 @@ import typer
 from toda_hf import Tagger
 from toda_hf.console import reporting
 from toda_hf.corpora.loading import load_config, read_dialogues
-from toda_hf.inference.evaluation import evaluate_dataset
-from toda_hf.logs.writing import write_rows
-from toda_hf.schema import USER
+from toda_hf.data.labels import USER
+from toda_hf.logs.writing.files import write_rows
+from toda_hf.tasks.acts.evaluation import evaluate_dataset
 
 
 def draw_rows(dialogues: list[list[dict[str, Any]]], wanted: int, seed: int) -> list[dict[str, Any]]:

@@ -19,8 +19,8 @@ from playwright.sync_api import Browser, sync_playwright
 from toda_hf import Tagger
 from toda_hf.console import reporting
 from toda_hf.corpora.loading import load_config, read_dialogues
-from toda_hf.inference.evaluation import tag_unseen
 from toda_hf.report.page import write_report
+from toda_hf.tasks.acts.evaluation import tag_unseen
 
 SIZES = (100, 100_000)
 TAGGED_DIALOGUES = 150

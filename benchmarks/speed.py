@@ -18,7 +18,7 @@ from speed_tagging import live, quality, tagging
 from speed_training import training
 
 from toda_hf.console import reporting
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 
 RESULTS = Path(__file__).with_name("results") / "speed.json"
 PARTS: dict[str, Callable[[str], dict[str, float]]] = {

@@ -17,7 +17,7 @@ from speed_tagging import ROUNDS, Turns, seconds, sgd_turns
 
 from toda_hf import group_dialogues
 from toda_hf.logs.replay import Replay
-from toda_hf.logs.writing import write_rows
+from toda_hf.logs.writing.files import write_rows
 
 TODA = str(Path(sys.executable).with_name("toda"))
 SMALL, LARGE = 100_000, 1_000_000

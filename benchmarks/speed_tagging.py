@@ -16,7 +16,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipe
 
 from toda_hf import ACTS, Tagger
 from toda_hf.corpora.loading import load_config, read_dialogues
-from toda_hf.inference.evaluation import evaluate_dataset
+from toda_hf.tasks.acts.evaluation import evaluate_dataset
 from toda_hf.training.recipe import make_recipe
 from toda_hf.training.run import train
 

@@ -11,10 +11,10 @@ import torch
 from speed_tagging import BERT_BASE, THESIS_BATCH, thesis_batch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, TrainerCallback
 
+from toda_hf.tasks.acts.examples import Examples, LabelledTurn
+from toda_hf.tasks.acts.job import load_examples, make_trainer
+from toda_hf.tasks.acts.starting import starting_model
 from toda_hf.training.recipe import Recipe, read_recipe
-from toda_hf.training.taggers.examples import Examples, LabelledTurn
-from toda_hf.training.taggers.job import load_examples, make_trainer
-from toda_hf.training.taggers.starting import starting_model
 from toda_hf.training.trainer import make_arguments
 
 RECIPE = Path(__file__).parents[1] / "recipes" / "thesis" / "bert.yaml"

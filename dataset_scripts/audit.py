@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import typer
 from datasets import get_dataset_config_names
 
-from toda_hf.cli.tables import print_table
 from toda_hf.console import reporting
 from toda_hf.corpora.loading import load_config, read_dialogues
+from toda_hf.terminal import print_table
 
 Dialogues = list[list[dict[str, Any]]]
 

@@ -16,14 +16,14 @@ from toda_hf import DEFAULT_MODEL, Tagger
 from toda_hf.console import reporting
 from toda_hf.corpora import CORPORA
 from toda_hf.corpora.loading import read_sources
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 from toda_hf.hub.model_card import write_model_card
-from toda_hf.inference.checkpoint import load_tagger
-from toda_hf.inference.evaluation import evaluate_dataset
 from toda_hf.outputs import staged_folder
+from toda_hf.runtime.checkpoint import load_tagger
+from toda_hf.tasks.acts.evaluation import evaluate_dataset
+from toda_hf.tasks.acts.job import load_examples, make_trainer
 from toda_hf.training.recipe import Recipe, read_recipe
 from toda_hf.training.run import RECIPE_FILE
-from toda_hf.training.taggers.job import load_examples, make_trainer
 from toda_hf.training.trainer import make_arguments
 
 ROOT = Path(__file__).parents[1]

@@ -12,8 +12,8 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 from conftest import ROOT, toda
 from invented_states import SPLITS
 from toda_hf import Tagger, Tracker
-from toda_hf.training.adaptive.masking import Corruption, Masking
-from toda_hf.training.adaptive.text import load_texts
+from toda_hf.tasks.adaptive.masking import Corruption, Masking
+from toda_hf.tasks.adaptive.text import load_texts
 from toda_hf.training.recipe import read_recipe
 
 IGNORED = -100

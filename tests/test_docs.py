@@ -28,8 +28,8 @@ def test_examples_run(page, dataset, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", "examples")
     if page.name == "models.md":
         shutil.copytree(DEFAULT_MODEL, "my-tagger")
-    monkeypatch.setattr("toda_hf.training.own_labels.MAX_EPOCHS", 1)
-    monkeypatch.setattr("toda_hf.training.own_labels.MAX_TRACKER_EPOCHS", 1)
+    monkeypatch.setattr("toda_hf.tasks.own_data.MAX_EPOCHS", 1)
+    monkeypatch.setattr("toda_hf.tasks.own_data.MAX_TRACKER_EPOCHS", 1)
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("toda ") and not NEEDS_MORE.search(line):
             run = toda(*shlex.split(line, comments=True)[1:])

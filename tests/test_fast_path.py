@@ -13,8 +13,8 @@ from transformers import set_seed
 
 from conftest import ROOT, python, toda
 from toda_hf import ContextTagger, Tagger, TodaBert, TodaError, group_dialogues
+from toda_hf.logs.dialogues import gather_turns
 from toda_hf.logs.reading import read_log
-from toda_hf.logs.turns import gather_turns
 
 CHATS = [
     {key: turn[key] for key in ("dialogue_id", "speaker", "text")}

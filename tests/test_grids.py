@@ -7,7 +7,7 @@ import yaml
 from matplotlib.image import imread
 
 from conftest import ROOT, toda
-from toda_hf.training.grids.plan import read_grid
+from toda_hf.research.grids.plan import read_grid
 
 THESIS = ROOT / "recipes" / "thesis" / "tables.yaml"
 

@@ -15,8 +15,8 @@ from torch.testing import assert_close
 
 from conftest import ROOT
 from invented_states import SPLITS
+from toda_hf.tasks.acts.job import load_examples
 from toda_hf.training.recipe import read_recipe
-from toda_hf.training.taggers.job import load_examples
 
 # Without dropout and with plain SGD, only the order of additions differs between the runs.
 KEYS = {"max_steps": -1, "num_train_epochs": 2, "encoder_dropout": 0, "optim": "sgd", "chat_noise": 1}

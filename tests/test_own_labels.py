@@ -9,8 +9,8 @@ import pytest
 from conftest import toda
 from toda_hf import Tagger, TodaError, fine_tune
 from toda_hf.logs.reading import read_log
+from toda_hf.tasks.acts.file_examples import file_examples
 from toda_hf.training.recipe import make_recipe
-from toda_hf.training.taggers.file_examples import file_examples
 
 EXCHANGE = [
     ("User", "Find me a ferry.", ["search"]),

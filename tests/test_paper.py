@@ -9,8 +9,8 @@ from matplotlib.image import imread
 
 from conftest import ROOT, toda
 from toda_hf import TripPy
-from toda_hf.analysis.vocabulary import commonest
-from toda_hf.training.grids.plan import read_grid
+from toda_hf.research.analysis.vocabulary import commonest
+from toda_hf.research.grids.plan import read_grid
 
 RECIPES = ROOT / "recipes"
 PAPER = RECIPES / "paper" / "tables.yaml"
@@ -113,7 +113,7 @@ def test_augmentation_statistics(state_dataset, tmp_path):
 
 
 def test_the_commonest_words_do_not_depend_on_the_order_of_the_text(monkeypatch):
-    monkeypatch.setattr("toda_hf.analysis.vocabulary.TOP", 2)
+    monkeypatch.setattr("toda_hf.research.analysis.vocabulary.TOP", 2)
     assert commonest(["whale the", "the quay"]) == commonest(["the quay", "whale the"]) == {"the", "quay"}
 
 

@@ -16,7 +16,7 @@ from conftest import CLEAN, ROOT, toda
 from invented_turns import TURNS
 from toda_hf import Tagger, TodaError
 from toda_hf.logs.reading import read_log
-from toda_hf.logs.writing import write_rows
+from toda_hf.logs.writing.files import write_rows
 
 TEXTS = sorted({turn[1] for turns in TURNS.values() for turn in turns})
 
@@ -35,7 +35,7 @@ def interleaved(size, dialogues, seed=0):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_pieces_of_any_size_give_the_tags_of_the_whole(tiny_model, tmp_path, monkeypatch, seed):
-    monkeypatch.setattr("toda_hf.logs.pieces.PIECE_TURNS", 1 + 9 * seed)
+    monkeypatch.setattr("toda_hf.runtime.streaming.PIECE_TURNS", 1 + 9 * seed)
     logs = [interleaved(60, 1 + 4 * seed, seed), interleaved(30, 7, seed)]
     for number, rows in enumerate(logs):
         write_rows(rows, tmp_path / f"{number}.jsonl")
@@ -47,7 +47,7 @@ def test_pieces_of_any_size_give_the_tags_of_the_whole(tiny_model, tmp_path, mon
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
 def test_memory_does_not_grow_with_an_interleaved_log(tiny_model, tmp_path, monkeypatch, ending):
-    monkeypatch.setattr("toda_hf.logs.pieces.PIECE_TURNS", 100)
+    monkeypatch.setattr("toda_hf.runtime.streaming.PIECE_TURNS", 100)
     monkeypatch.setattr("toda_hf.logs.formats.parquet.BATCH_ROWS", 100)
     peaks = []
     for size in (20, 500, 3000):  # the first run pays for the imports

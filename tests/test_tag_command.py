@@ -195,7 +195,7 @@ def test_an_interruption_is_one_line_and_leaves_no_output(tag, tmp_path, monkeyp
         file.write("{")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("toda_hf.logs.writing.write_json_lines", interrupt)
+    monkeypatch.setattr("toda_hf.logs.writing.files.write_json_lines", interrupt)
     assert tag(CLEAN, "-o", tmp_path / "out.jsonl").error == "Error: Interrupted."
     assert [path.name for path in tmp_path.iterdir()] == ["log.csv"]
 

@@ -13,12 +13,12 @@ from transformers import Trainer
 
 from conftest import ROOT, toda
 from toda_hf import Tagger
-from toda_hf.inference.checkpoint import load_tagger
 from toda_hf.models.encoding import encode_dialogues
+from toda_hf.runtime.checkpoint import load_tagger
+from toda_hf.tasks.acts.chat_noise import ChatNoise
+from toda_hf.tasks.acts.job import load_examples
+from toda_hf.tasks.acts.thresholds import tune_thresholds
 from toda_hf.training.recipe import read_recipe
-from toda_hf.training.taggers.chat_noise import ChatNoise
-from toda_hf.training.taggers.job import load_examples
-from toda_hf.training.taggers.thresholds import tune_thresholds
 
 NOISY = {"chat_noise": 1, "rare_acts": ["deny", "repeat"], "lone_turn_weight": 0.2}
 

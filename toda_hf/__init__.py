@@ -4,20 +4,20 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toda_hf.dialogue import group_dialogues
-from toda_hf.errors import TodaError
-from toda_hf.schema import ACTS
+from toda_hf.data.errors import TodaError
+from toda_hf.data.labels import ACTS
+from toda_hf.data.rows import group_dialogues
 
 if TYPE_CHECKING:
     from toda_hf.augment.enlarging import augment_turns
-    from toda_hf.inference.tagger import Tagger
-    from toda_hf.inference.tracker import Tracker
     from toda_hf.models.modeling_bert import TodaBert
     from toda_hf.models.modeling_context import ContextTagger
     from toda_hf.models.modeling_mintl import MinTL
     from toda_hf.models.modeling_trippy import TripPy
     from toda_hf.models.modeling_udat import UDat
-    from toda_hf.training.own_labels import fine_tune
+    from toda_hf.tasks.acts.tagger import Tagger
+    from toda_hf.tasks.own_data import fine_tune
+    from toda_hf.tasks.states.tracker import Tracker
 
 __version__ = "0.1.0"
 __all__ = [
@@ -40,12 +40,12 @@ DEFAULT_MODEL = str(Path(__file__).parent / "default_model")
 
 # Imported on first use, so that `toda --help` does not wait for torch.
 _MODULES = {
-    "Tagger": "inference.tagger",
-    "Tracker": "inference.tracker",
+    "Tagger": "tasks.acts.tagger",
+    "Tracker": "tasks.states.tracker",
     "augment_turns": "augment.enlarging",
     "MinTL": "models.modeling_mintl",
     "TripPy": "models.modeling_trippy",
-    "fine_tune": "training.own_labels",
+    "fine_tune": "tasks.own_data",
     "ContextTagger": "models.modeling_context",
     "TodaBert": "models.modeling_bert",
     "UDat": "models.modeling_udat",

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 
 logger = logging.getLogger("toda_hf")
 

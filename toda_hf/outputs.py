@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 
 
 def check_writable(folder: Path) -> None:

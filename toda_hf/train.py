@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from toda_hf.console import reporting
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 
 
 def main(words: Sequence[str]) -> None:

@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import Any
 
 from toda_hf.augment.method import Dialogue
-from toda_hf.dialogue import group_dialogues
-from toda_hf.errors import TodaError, did_you_mean
+from toda_hf.data.errors import TodaError, did_you_mean
+from toda_hf.data.rows import group_dialogues
 from toda_hf.logs.frames import is_dataset
 from toda_hf.models.values import as_pairs, as_state
 

@@ -4,8 +4,8 @@ import torch
 from tqdm.auto import tqdm
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from toda_hf.errors import TodaError, first_line
-from toda_hf.precision import native_precision
+from toda_hf.data.errors import TodaError, first_line
+from toda_hf.models.precision import native_precision
 
 BEAMS_PER_CALL = 64
 MAX_TOKENS = 128  # a longer text is left alone, where cutting it would lose its end

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from toda_hf.augment.method import Dialogue
 from toda_hf.augment.rewriting import Rewriting
-from toda_hf.errors import TodaError, first_line
+from toda_hf.data.errors import TodaError, first_line
 
 # Subjects, objects and obliques, in the labels of spaCy's English models and of Universal Dependencies.
 MOVABLE = "nsubj nsubjpass dobj obj iobj dative attr acomp prep obl npadvmod xcomp advcl"

@@ -1,6 +1,6 @@
 """`toda acts`."""
 
-from toda_hf.schema import DEFINITIONS, SPEAKERS, may_perform
+from toda_hf.data.labels import DEFINITIONS, SPEAKERS, may_perform
 
 
 def acts() -> None:

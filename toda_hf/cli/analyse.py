@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from toda_hf.logs.writing import check_output
+from toda_hf.logs.writing.files import check_output
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +30,8 @@ def augmentation(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="What `toda augment` wrote.")],
 ) -> None:
     """Print the size of each method's dialogues, and their BLEU against their sources (table 8)."""
-    from toda_hf.analysis.augmentation import HEADER, statistics
-    from toda_hf.cli.tables import print_table
+    from toda_hf.research.analysis.augmentation import HEADER, statistics
+    from toda_hf.terminal import print_table
 
     print_table(HEADER, [statistics(folders)], numbers=len(HEADER) - 1)
 
@@ -45,7 +45,7 @@ def vocabulary(
 ) -> None:
     """Draw how far the commonest words of books, DialoGLUE and the target are the same (figure 1)."""
     check_output(out, [books], PICTURES)
-    from toda_hf.analysis.vocabulary import draw_overlap
+    from toda_hf.research.analysis.vocabulary import draw_overlap
 
     draw_overlap(books, data, config, out)
     logger.info("Drew %s", out)
@@ -61,7 +61,7 @@ def levels(
 ) -> None:
     """Draw a grid's joint goal accuracy against the level of each augmentation (figure 2)."""
     check_output(out, [], PICTURES)
-    from toda_hf.analysis.scores import draw_levels, finished_runs
+    from toda_hf.research.analysis.scores import draw_levels, finished_runs
 
     draw_levels(finished_runs(words, only or [], results, split), split, out)
     logger.info("Drew %s", out)
@@ -77,7 +77,7 @@ def domains(
 ) -> None:
     """Draw a grid's joint goal accuracy in each domain (figure 3)."""
     check_output(out, [], PICTURES)
-    from toda_hf.analysis.scores import draw_domains, finished_runs
+    from toda_hf.research.analysis.scores import draw_domains, finished_runs
 
     draw_domains(finished_runs(words, only or [], results, split), split, out)
     logger.info("Drew %s", out)

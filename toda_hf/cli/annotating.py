@@ -11,19 +11,19 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from toda_hf.data.labels import USER
+from toda_hf.logs.dialogues import Dialogues, has_labels
 from toda_hf.logs.formats.json_text import write_json_lines
 from toda_hf.logs.layout import Layout
 from toda_hf.logs.log import Log
-from toda_hf.logs.pieces import Piece, TagsOnDemand, in_pieces, tag_piece
 from toda_hf.logs.reading import list_files, read_log
 from toda_hf.logs.store import Turn, open_store
-from toda_hf.logs.tagged import TaggedLogs, check_free
-from toda_hf.logs.turns import Dialogues, has_labels
-from toda_hf.logs.writing import ENDINGS, NESTING, check_output
-from toda_hf.schema import USER
+from toda_hf.logs.writing.annotated import TaggedLogs, check_free
+from toda_hf.logs.writing.files import ENDINGS, NESTING, check_output
+from toda_hf.runtime.streaming import Piece, TagsOnDemand, in_pieces, tag_piece
 
 if TYPE_CHECKING:
-    from toda_hf.inference.processes import Processes
+    from toda_hf.runtime.processes import Processes
 
 logger = logging.getLogger(__name__)
 
@@ -93,7 +93,7 @@ class Output:
     def _show(self, pieces: Iterable[Piece], annotation: Annotation, titles: list[str]) -> None:
         from tqdm import tqdm
 
-        from toda_hf.cli.tables import print_table
+        from toda_hf.terminal import print_table
 
         for piece in pieces:
             for log, dialogues in groupby(piece, lambda dialogue: dialogue.log):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 
 logger = logging.getLogger(__name__)
 

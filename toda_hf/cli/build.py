@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 
 
 def build(
@@ -29,8 +29,8 @@ def build(
     if more and not corpus:
         raise TodaError(f"Unexpected {more[0]!r}. Name corpora after --corpus, and their folder after --raw.")
 
-    from toda_hf.cli.tables import print_table
     from toda_hf.corpora.build import build_dataset
+    from toda_hf.terminal import print_table
 
     names = [
         name.lower() for word in (corpus or []) + (more or []) for name in word.replace(",", " ").split()

@@ -6,8 +6,8 @@ import sys
 
 from toda_hf.cli.options import BackendOption, DeviceOption, ModelOption, RevisionOption, ThresholdOption
 from toda_hf.console import printable
-from toda_hf.logs.names import usual_role
-from toda_hf.schema import USER
+from toda_hf.data.labels import USER
+from toda_hf.logs.detection.names import usual_role
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ def chat(
     A line is the user's, unless it starts with another speaker, as in `agent: Shall I book it?`. An empty
     line starts a new conversation, and Ctrl-D ends.
     """
-    from toda_hf.inference.tagger import Tagger
+    from toda_hf.tasks.acts.tagger import Tagger
 
     tagger = Tagger(model, revision=revision, threshold=threshold, backend=backend, device=device)
     speakers = {speaker.casefold(): speaker for speaker in tagger.speakers}

@@ -15,7 +15,7 @@ from toda_hf.cli.options import (
     ThresholdOption,
     reads_logs,
 )
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 from toda_hf.logs.layout import USUAL, Layout
 from toda_hf.logs.log import Log
 from toda_hf.logs.reading import STANDARD_INPUT, read_logs
@@ -73,7 +73,7 @@ def evaluate(
 
 
 def _is_tracker(model: str, revision: str | None) -> bool:
-    from toda_hf.inference.checkpoint import TRACKER, kind_of
+    from toda_hf.runtime.checkpoint import TRACKER, kind_of
 
     return kind_of(model, revision) == TRACKER
 
@@ -81,9 +81,9 @@ def _is_tracker(model: str, revision: str | None) -> bool:
 def _score_tagger(
     report: Report, logs: list[Log], system_acts: bool, plots: Path | None, as_json: bool, **options: Any
 ) -> None:
-    from toda_hf.cli.tables import show_scores
-    from toda_hf.inference.evaluation import evaluate_dataset, evaluate_logs
-    from toda_hf.inference.tagger import Tagger
+    from toda_hf.tasks.acts.evaluation import evaluate_dataset, evaluate_logs
+    from toda_hf.tasks.acts.tagger import Tagger
+    from toda_hf.terminal import show_scores
 
     if plots is not None:
         check_writable(plots)
@@ -96,7 +96,7 @@ def _score_tagger(
             tagger, report["data"], report["config"], report["split"], system_acts
         )
     if plots is not None:
-        from toda_hf.report.confusions import draw_confusions
+        from toda_hf.tasks.acts.confusions import draw_confusions
 
         draw_confusions(turns, results, plots)
     if as_json:
@@ -110,9 +110,9 @@ def _score_tagger(
 def _score_tracker(
     report: Report, logs: list[Log], offers: bool, errors: bool, as_json: bool, **options: Any
 ) -> None:
-    from toda_hf.cli.tables import show_errors, show_state_scores
-    from toda_hf.inference import state_evaluation as scoring
-    from toda_hf.inference.tracker import Tracker
+    from toda_hf.tasks.states import evaluation as scoring
+    from toda_hf.tasks.states.tracker import Tracker
+    from toda_hf.terminal import show_errors, show_state_scores
 
     tracker = Tracker(report["model"], **options)
     if logs:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from toda_hf.cli.options import ModelOption, RevisionOption
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 
 logger = logging.getLogger(__name__)
 
@@ -19,9 +19,9 @@ def export(
     fp32: Annotated[bool, typer.Option("--fp32", help="Keep full precision, in place of 8 bits.")] = False,
 ) -> None:
     """Write a tagger as ONNX, with its tokenizer and labels, for programs without toda."""
-    from toda_hf.inference.onnx.export import ONNX_FILE, export_onnx
-    from toda_hf.inference.onnx.saved import CONFIG, SavedTagger
-    from toda_hf.inference.runners import BUNDLED, locate
+    from toda_hf.runtime.onnx.export import ONNX_FILE, export_onnx
+    from toda_hf.runtime.onnx.saved import CONFIG, SavedTagger
+    from toda_hf.runtime.runners import BUNDLED, locate
 
     saved = SavedTagger(locate(model or BUNDLED, revision), revision)
     if (out / CONFIG).exists() and not (out / ONNX_FILE).exists():

@@ -27,9 +27,9 @@ def grid(
     keep: Annotated[bool, typer.Option("--keep", help="Keep each cell's model.")] = False,
 ) -> None:
     """Train and score each unfinished cell of a grid, and print the means beside the published figures."""
-    from toda_hf.training.grids.plan import read_grid, results_file, select
-    from toda_hf.training.grids.running import read_results, run_cells
-    from toda_hf.training.grids.summary import summarise
+    from toda_hf.research.grids.plan import read_grid, results_file, select
+    from toda_hf.research.grids.running import read_results, run_cells
+    from toda_hf.research.grids.summary import summarise
     from toda_hf.training.keys import parse_flags
 
     path = Path(words[0])

@@ -15,10 +15,10 @@ from toda_hf.cli.options import (
     ThresholdOption,
     reads_logs,
 )
+from toda_hf.logs.dialogues import gather_turns
 from toda_hf.logs.layout import USUAL, Layout
 from toda_hf.logs.reading import list_files, read_log
-from toda_hf.logs.turns import gather_turns
-from toda_hf.logs.writing import check_output
+from toda_hf.logs.writing.files import check_output
 
 logger = logging.getLogger(__name__)
 
@@ -43,14 +43,14 @@ def report(
     check_output(out, paths, (".html", ".htm"))
     logs = [read_log(path, layout) for path in paths]
 
-    from toda_hf.inference.evaluation import tag_unseen
-    from toda_hf.inference.tagger import Tagger
     from toda_hf.report.page import write_report
+    from toda_hf.tasks.acts.evaluation import tag_unseen
+    from toda_hf.tasks.acts.tagger import Tagger
 
     tagger = Tagger(model, revision=revision, threshold=threshold, backend=backend, device=device)
     turns = gather_turns(logs, tagger.speakers, labelled=None)
     if tracker is not None:
-        from toda_hf.inference.tracker import Tracker
+        from toda_hf.tasks.states.tracker import Tracker
 
         turns = Tracker(tracker, device=device).track(turns, progress=True)
     turns = tag_unseen(tagger, turns)

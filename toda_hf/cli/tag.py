@@ -18,11 +18,11 @@ from toda_hf.cli.options import (
     VerbatimOption,
     reads_logs,
 )
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
+from toda_hf.logs.detection.names import usual_role
 from toda_hf.logs.layout import USUAL, Layout
-from toda_hf.logs.names import usual_role
 from toda_hf.logs.reading import STANDARD_INPUT
-from toda_hf.logs.tagged import TAG_COLUMNS
+from toda_hf.logs.writing.annotated import TAG_COLUMNS
 
 
 @reads_logs
@@ -47,7 +47,7 @@ def tag(
     """
     processes = None
     if launched:
-        from toda_hf.inference.processes import Processes
+        from toda_hf.runtime.processes import Processes
 
         if STANDARD_INPUT in files:
             raise TodaError("Several processes cannot share standard input. Name a file.")
@@ -55,7 +55,7 @@ def tag(
     output = Output(out, TAG_COLUMNS, nested, prefix, verbatim)
     logs = output.read_logs(files, layout)
 
-    from toda_hf.inference.tagger import Tagger
+    from toda_hf.tasks.acts.tagger import Tagger
 
     device = processes.device if processes else device
     tagger = Tagger(model, revision=revision, threshold=threshold, backend=backend, device=device)

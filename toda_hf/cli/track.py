@@ -16,7 +16,7 @@ from toda_hf.cli.options import (
     reads_logs,
 )
 from toda_hf.logs.layout import USUAL, Layout
-from toda_hf.logs.tagged import STATE_COLUMNS
+from toda_hf.logs.writing.annotated import STATE_COLUMNS
 
 
 @reads_logs
@@ -40,8 +40,8 @@ def track(
 
     import pyarrow as pa
 
-    from toda_hf.cli.tables import spell_state
-    from toda_hf.inference.tracker import Tracker
+    from toda_hf.tasks.states.tracker import Tracker
+    from toda_hf.terminal import spell_state
 
     tracker = Tracker(model, revision=revision, device=device)
     annotation = Annotation(

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from toda_hf.cli.options import reads_logs
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 from toda_hf.logs.layout import USUAL, Layout
 from toda_hf.train import main
 
@@ -48,9 +48,9 @@ def train(
 
 
 def _train_own_labels(data: str, out: str, flags: list[str]) -> None:
-    from toda_hf.cli.tables import show_classes, show_state_scores
+    from toda_hf.tasks.own_data import fine_tune
+    from toda_hf.terminal import show_classes, show_state_scores
     from toda_hf.training.keys import parse_flags
-    from toda_hf.training.own_labels import fine_tune
 
     with redirect_stdout(sys.stderr):  # Trainer prints its progress
         results = fine_tune(data, out, **parse_flags(flags))

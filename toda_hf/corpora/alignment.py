@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
 
-from toda_hf.errors import TodaError
-from toda_hf.schema import ACTS, may_perform
+from toda_hf.data.errors import TodaError
+from toda_hf.data.labels import ACTS, may_perform
 
 
 @dataclass(frozen=True)

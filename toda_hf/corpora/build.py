@@ -11,7 +11,7 @@ from toda_hf.corpora.card import BuiltCorpus, check_dataset_folder, write_card
 from toda_hf.corpora.columns import AS_READ, ROWS_PER_GROUP, rows_of, write_known_values, write_split
 from toda_hf.corpora.corpus import SPLITS, STATES, TEXT, Corpus
 from toda_hf.corpora.raw import RawData, UnavailableError
-from toda_hf.errors import TodaError, did_you_mean
+from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.outputs import staged_folder
 
 logger = logging.getLogger(__name__)

@@ -17,8 +17,8 @@ from toda_hf.corpora import CORPORA
 from toda_hf.corpora.columns import known_values
 from toda_hf.corpora.corpus import SPLITS, STATES, TEXT, Corpus
 from toda_hf.corpora.raw import Download
-from toda_hf.errors import TodaError, first_line
-from toda_hf.schema import ACTS, SPEAKERS, may_perform
+from toda_hf.data.errors import TodaError, first_line
+from toda_hf.data.labels import ACTS, SPEAKERS, may_perform
 
 FORMAT_VERSION = 1
 FORMAT_KEY = "toda_format_version"

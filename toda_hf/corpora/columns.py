@@ -9,10 +9,10 @@ import pyarrow.parquet as pq
 from datasets import ClassLabel, Features, List, Value
 
 from toda_hf.corpora.corpus import STATES, TEXT, Corpus, Dialogue
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
+from toda_hf.data.labels import ACTS
 from toda_hf.models.known_values import count_values
 from toda_hf.models.values import as_pairs
-from toda_hf.schema import ACTS
 
 ROWS_PER_GROUP = 20_000  # what streaming holds in memory
 PAIRS = List({"slot": Value("string"), "value": Value("string")})

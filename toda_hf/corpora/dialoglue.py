@@ -8,7 +8,7 @@ from pathlib import Path
 from toda_hf.corpora.alignment import Turn
 from toda_hf.corpora.corpus import TEXT, Corpus, Dialogue
 from toda_hf.corpora.raw import Download, RawData, read_json
-from toda_hf.schema import USER
+from toda_hf.data.labels import USER
 
 Texts = Callable[[Path], Iterable[str]]
 

@@ -7,7 +7,7 @@ from typing import Any
 from toda_hf.corpora.alignment import Act, Row, Table, Turn, values_of
 from toda_hf.corpora.corpus import Corpus, Dialogue
 from toda_hf.corpora.raw import Download, RawData, read_json
-from toda_hf.schema import SYSTEM, USER
+from toda_hf.data.labels import SYSTEM, USER
 
 # Table 4.2 of the thesis, with its note on DSTC 3.
 TABLE = Table(

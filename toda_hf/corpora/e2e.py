@@ -8,7 +8,7 @@ from pathlib import Path
 from toda_hf.corpora.alignment import Act, Row, Table, Turn, values_of
 from toda_hf.corpora.corpus import Corpus, Dialogue, assign_splits, seeded_share
 from toda_hf.corpora.raw import Download, RawData
-from toda_hf.schema import SYSTEM, USER
+from toda_hf.data.labels import SYSTEM, USER
 
 TASKS = {
     USER: {"moviename", "ticket", "reservation", "restaurantname", "taxi"},

@@ -7,7 +7,7 @@ from typing import Any
 from toda_hf.corpora.alignment import Act, Row, Table, Turn, values_of
 from toda_hf.corpora.corpus import Corpus, Dialogue, assign_splits
 from toda_hf.corpora.raw import Download, RawData, read_json
-from toda_hf.schema import SYSTEM, USER
+from toda_hf.data.labels import SYSTEM, USER
 
 BOOK = ("action", "book")
 GREETING = re.compile(r"\b(hi|hello|hey|greetings|good (morning|afternoon|evening))\b", re.IGNORECASE)

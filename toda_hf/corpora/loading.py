@@ -10,8 +10,8 @@ from datasets import Dataset, DatasetDict, load_dataset
 from toda_hf.corpora import CORPORA
 from toda_hf.corpora.card import PARTIAL_KEY, read_header
 from toda_hf.corpora.corpus import Source
-from toda_hf.dialogue import group_dialogues
-from toda_hf.errors import TodaError, first_line
+from toda_hf.data.errors import TodaError, first_line
+from toda_hf.data.rows import group_dialogues
 from toda_hf.models.values import as_state
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from toda_hf.corpora.alignment import Act, Row, Table, Turn
 from toda_hf.corpora.corpus import Corpus, Dialogue
 from toda_hf.corpora.raw import Download, RawData, UnavailableError, read_json
-from toda_hf.schema import SYSTEM, USER
+from toda_hf.data.labels import SYSTEM, USER
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from toda_hf.errors import TodaError, first_line
+from toda_hf.data.errors import TodaError, first_line
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from typing import Any
 from toda_hf.corpora.alignment import Act, Row, Table, Turn
 from toda_hf.corpora.corpus import Corpus, Dialogue
 from toda_hf.corpora.raw import Download, RawData, read_json
-from toda_hf.schema import SYSTEM, USER
+from toda_hf.data.labels import SYSTEM, USER
 
 # Table 4.7 of the thesis.
 TABLE = Table(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from toda_hf.corpora import CORPORA
 from toda_hf.corpora.card import AUGMENTED_KEY, is_built_dataset, read_built, read_header, write_card
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ def contents_of(folder: Path, private: bool, scratch: Path) -> Contents:
 
 
 def _model(folder: Path, scratch: Path) -> Contents:
-    from toda_hf.inference.checkpoint import TAGGER, kind_of, load_model
+    from toda_hf.runtime.checkpoint import TAGGER, kind_of, load_model
 
     kind = kind_of(str(folder))
     if kind is None and (folder / "recipe.yaml").is_file():  # adapted, and so an ordinary checkpoint

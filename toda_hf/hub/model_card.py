@@ -12,9 +12,9 @@ from jinja2 import Template
 
 from toda_hf import __version__
 from toda_hf.corpora.corpus import Source
-from toda_hf.inference.runners import BUNDLED
 from toda_hf.models.configuration_tagger import TaggerConfig
 from toda_hf.models.configuration_tracker import TrackerConfig
+from toda_hf.runtime.runners import BUNDLED
 
 FAMILY_NAMES = {
     "toda-context": "a context model, which reads each turn with those before it",

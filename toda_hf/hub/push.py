@@ -13,7 +13,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineMod
 from huggingface_hub.utils import validate_repo_id
 
 from toda_hf import __version__
-from toda_hf.errors import TodaError, first_line
+from toda_hf.data.errors import TodaError, first_line
 from toda_hf.hub.contents import Contents, contents_of
 
 logger = logging.getLogger(__name__)

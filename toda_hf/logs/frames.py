@@ -4,11 +4,11 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
+from toda_hf.logs.detection.nested import add_rows
 from toda_hf.logs.layout import Layout
 from toda_hf.logs.log import Log, Row
-from toda_hf.logs.nested import add_rows
-from toda_hf.logs.tagged import Tags, holding_columns, tagged_records
+from toda_hf.logs.writing.annotated import Tags, holding_columns, tagged_records
 
 
 def is_frame(data: Any) -> bool:

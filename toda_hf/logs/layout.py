@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from toda_hf.errors import TodaError, did_you_mean
+from toda_hf.data.errors import TodaError, did_you_mean
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 from toda_hf.logs.layout import Layout
 
 MAX_CELL_CHARACTERS = 1_000_000

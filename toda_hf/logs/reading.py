@@ -13,14 +13,14 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import TextIO
 
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 from toda_hf.logs.formats.delimited import read_delimited, split_head
 from toda_hf.logs.formats.json_text import read_json, read_json_lines
+from toda_hf.logs.formats.tables import MAX_TITLE_ROWS, find_header
 from toda_hf.logs.formats.transcript import read_transcript
 from toda_hf.logs.layout import USUAL, Layout
 from toda_hf.logs.log import MAX_DOCUMENT_BYTES, MAX_LINE_CHARACTERS, Log, listing
 from toda_hf.logs.replay import Replay
-from toda_hf.logs.tables import MAX_TITLE_ROWS, find_header
 
 STANDARD_INPUT = Path("-")
 JSON_START = re.compile(r"\s*(\{|\[\s*[\[{\]])")  # but not a transcript's "[10:32]"

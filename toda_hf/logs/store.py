@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 
 Turn = dict[str, Any]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from toda_hf.data.labels import ACTS, SPEAKERS, USER
 from toda_hf.metrics.counts import score_labels
-from toda_hf.schema import ACTS, SPEAKERS, USER
 
 PEERS = "all"
 MAX_DRAWN_LABELS = 50

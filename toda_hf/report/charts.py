@@ -11,8 +11,8 @@ from markupsafe import Markup
 from matplotlib import color_sequences, rc_context
 from matplotlib.figure import Figure
 
-from toda_hf.report.confusions import draw_counts, short_name
 from toda_hf.report.counts import NO_ACT
+from toda_hf.tasks.acts.confusions import draw_counts, short_name
 
 WIDTH = 6.2  # inches, which is one of the page's two columns
 STYLE: Any = {

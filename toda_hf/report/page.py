@@ -11,15 +11,15 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from toda_hf import __version__
-from toda_hf.dialogue import group_dialogues
-from toda_hf.inference.evaluation import Turns, respell_labels
-from toda_hf.inference.tagger import Tagger
+from toda_hf.data.rows import group_dialogues
 from toda_hf.metrics.scoring import confusion_counts, frequent_labels, group_turns, score_turns
 from toda_hf.models.values import changes
 from toda_hf.outputs import staged_file
 from toda_hf.report import counts, trouble
 from toda_hf.report.charts import draw_charts
 from toda_hf.report.labelling import labelling_file, least_certain
+from toda_hf.tasks.acts.evaluation import Turns, respell_labels
+from toda_hf.tasks.acts.tagger import Tagger
 
 ASSETS = Path(__file__).with_name("assets")
 SCRIPTS = ("viewer.js", "charts.js")

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from toda_hf.schema import SYSTEM
+from toda_hf.data.labels import SYSTEM
 
 Turns = Sequence[Mapping[str, Any]]
 

@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoTokenizer
 
-from toda_hf.errors import TodaError, first_line
-from toda_hf.inference.checkpoint import kind_of, load_model
+from toda_hf.data.errors import TodaError, first_line
+from toda_hf.runtime.checkpoint import kind_of, load_model
 from toda_hf.training.recipe import Recipe
 
 # What encoders call their dropout.

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 
 
 def read_keys(path: Path) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from pydantic import (
 )
 from transformers import TrainingArguments
 
-from toda_hf.errors import TodaError, did_you_mean
+from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.logs.layout import USUAL, Layout, make_layout
 from toda_hf.training.keys import parse_flags, read_keys
 

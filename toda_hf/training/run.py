@@ -9,13 +9,13 @@ from typing import Any
 import yaml
 from transformers import set_seed
 
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 from toda_hf.hub.push import check_access, push
 from toda_hf.outputs import check_writable, staged_folder
-from toda_hf.training.adaptive import job as adapting
+from toda_hf.tasks.acts import job as tagging
+from toda_hf.tasks.adaptive import job as adapting
+from toda_hf.tasks.states import job as tracking
 from toda_hf.training.recipe import ENCODER, TAGGER, TRACKER, Recipe
-from toda_hf.training.taggers import job as tagging
-from toda_hf.training.trackers import job as tracking
 from toda_hf.training.trainer import make_arguments
 
 logger = logging.getLogger(__name__)

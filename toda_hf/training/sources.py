@@ -11,7 +11,7 @@ from toda_hf.augment.enlarging import new_dialogues
 from toda_hf.corpora.card import is_built_dataset
 from toda_hf.corpora.corpus import Source
 from toda_hf.corpora.loading import load_config
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
 from toda_hf.logs.log import Log
 from toda_hf.logs.reading import STANDARD_INPUT, read_logs
 from toda_hf.training.recipe import Recipe

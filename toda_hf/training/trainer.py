@@ -11,8 +11,8 @@ from transformers import (
     TrainingArguments,
 )
 
-from toda_hf.errors import TodaError, first_line
-from toda_hf.precision import native_precision
+from toda_hf.data.errors import TodaError, first_line
+from toda_hf.models.precision import native_precision
 from toda_hf.training.epochs import EpochDataset, FilledSampler
 
 DEFAULTS: dict[str, Any] = {

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TextIO
 
-from toda_hf.errors import TodaError
+from toda_hf.data.errors import TodaError
+from toda_hf.logs.formats.tables import MAX_TITLE_ROWS, find_header, name_cells, no_header
 from toda_hf.logs.formats.values import as_text, table_of
 from toda_hf.logs.log import MAX_CELL_CHARACTERS, Log, Row
 from toda_hf.logs.replay import Replay
-from toda_hf.logs.tables import MAX_TITLE_ROWS, find_header, name_cells, no_header
 
 SEPARATORS = ",;\t|"
 MAX_HEADER_CHARACTERS = 100_000

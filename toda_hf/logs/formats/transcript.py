@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 from pathlib import PurePath
 
-from toda_hf.errors import TodaError
-from toda_hf.logs.cells import COLOUR_CODE
+from toda_hf.data.errors import TodaError
+from toda_hf.data.labels import SPEAKERS
+from toda_hf.logs.detection.cells import COLOUR_CODE
+from toda_hf.logs.detection.names import usual_role
+from toda_hf.logs.detection.speakers import told_roles
 from toda_hf.logs.log import Entry, Log, listing
-from toda_hf.logs.names import usual_role
-from toda_hf.logs.speakers import told_roles
-from toda_hf.schema import SPEAKERS
 
 DATE = r"(?:\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}|(?:\d{1,2} [^\W\d]{3,9}|[^\W\d]{3,9} \d{1,2}),? \d{4})"
 CLOCK = (

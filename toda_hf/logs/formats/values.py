@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, time
 from typing import Any
 
-from toda_hf.logs.cells import is_missing
+from toda_hf.logs.detection.cells import is_missing
 from toda_hf.logs.log import Row
 
 

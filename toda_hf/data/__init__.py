@@ -1,0 +1,1 @@
+"""Dialogues, turns and labels: the types that every other package shares."""

@@ -1,0 +1,1 @@
+"""Works out which columns, speakers and conversations an unknown table holds."""

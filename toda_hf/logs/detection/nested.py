@@ -1,0 +1,148 @@
+"""Finds the messages in JSON-like records: a row each, whether they are flat or nested in conversations."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from toda_hf.data.errors import TodaError
+from toda_hf.logs.detection.cells import name_of
+from toda_hf.logs.detection.names import candidates, plain, plain_set
+from toda_hf.logs.log import Entry, Log, Row, listing
+from toda_hf.logs.replay import Replay
+
+MESSAGE_LISTS = plain_set(
+    "messages conversations conversation turns events dialogue dialog utterances comments chat transcript log"
+)
+
+
+class Conversation(NamedTuple):
+    fields: Row  # its own, beside the messages
+    messages: list[Any]
+
+
+def add_records(log: Log, records: Iterable[tuple[Any, str]]) -> None:
+    """Fill the log from records, each with its place. They are gone through many times, unless in a list."""
+    log.is_nested = any(next(_conversations(record, {}, log, place), None) for record, place in records)
+    entries: Iterable[Entry]
+    if log.is_nested:
+        entries = _with_ids(log, Replay(lambda: _messages(log, records)))
+    else:
+        entries = Replay(lambda: (Entry(_as_row(record, log, place), place) for record, place in records))
+    log.entries = list(entries) if isinstance(records, list) else entries
+
+
+def add_rows(log: Log, rows: Iterable[Any]) -> None:
+    records = Replay(lambda: ((row, f"row {number}") for number, row in enumerate(rows, start=1)))
+    add_records(log, list(records) if isinstance(rows, list) else records)
+
+
+def _messages(log: Log, records: Iterable[tuple[Any, str]]) -> Iterator[Entry]:
+    ids: set[str] = set()
+    for record, place in records:
+        conversations = list(_conversations(record, {}, log, place)) or [
+            _without_messages(record, log, place)
+        ]
+        for number, conversation in enumerate(conversations, start=1):
+            within = ", ".join(filter(None, [place, f"conversation {number}" * (len(conversations) > 1)]))
+            dialogue_id = _new_id(conversation, ids, log)
+            for row, at, message in _rows(log, conversation, within):
+                yield Entry(row, at, dialogue_id, message, record)
+
+
+def _with_ids(log: Log, entries: Replay[Entry]) -> Replay[Entry]:
+    """Each row gets a `dialogue_id`, but for a lone conversation whose messages have ids of their own."""
+    first = next(iter(entries)).dialogue_id
+    if all(entry.dialogue_id == first for entry in entries) and any(
+        candidates("id", entry.message or (), log.layout) for entry in entries
+    ):
+        return entries
+    return Replay(lambda: (e._replace(row={"dialogue_id": e.dialogue_id} | e.row) for e in entries))
+
+
+def _without_messages(record: Any, log: Log, place: str) -> Conversation:
+    """Among conversations, a lone message is one too. Any other record comes back as a row with no text."""
+    fields = {} if record == [] else _as_row(record, log, place)
+    return Conversation({}, [record]) if _is_message(fields, log) else Conversation(fields, [{}])
+
+
+def _rows(log: Log, conversation: Conversation, place: str) -> list[tuple[Row, str, Row]]:
+    places = [f"{place}, message {n}".lstrip(", ") for n in range(1, len(conversation.messages) + 1)]
+    messages = [_as_row(message, log, at) for message, at in zip(conversation.messages, places, strict=True)]
+    taken = {key for message in messages for key in message}
+    fields = {f"conversation.{key}" if key in taken else key: v for key, v in conversation.fields.items()}
+    return [(fields | message, at, message) for message, at in zip(messages, places, strict=True)]
+
+
+def _new_id(conversation: Conversation, ids: set[str], log: Log) -> str:
+    """Each conversation stands alone, also where two have the same id."""
+    fields = conversation.fields
+    keys = [*candidates("id", fields, log.layout), *(key for key in ("sender_id", "id") if key in fields)]
+    name = next(filter(None, (name_of(fields[key]) for key in keys)), str(len(ids) + 1))
+    while name in ids:
+        name = f"{name} ({len(ids) + 1})"
+    ids.add(name)
+    return name
+
+
+def _conversations(node: Any, outer: Row, log: Log, place: str) -> Iterator[Conversation]:
+    if _holds_messages(node, log):
+        yield Conversation(outer, node)
+    elif isinstance(node, list):
+        for item in node:
+            yield from _conversations(item, outer, log, place)
+    elif isinstance(node, dict):
+        yield from _in_object(node, outer, log, place)
+
+
+def _in_object(node: Row, outer: Row, log: Log, place: str) -> Iterator[Conversation]:
+    lists = [key for key, value in node.items() if _holds_messages(value, log)]
+    named = [key for key in lists if plain(key) in MESSAGE_LISTS]
+    if not named and _is_message(node, log):
+        return
+    if not named and lists and all(isinstance(value, list) for value in node.values()):
+        for key in lists:  # conversations by their ids
+            yield Conversation(outer | {"dialogue_id": key}, node[key])
+    elif len(named or lists) > 1:
+        raise TodaError(
+            f"{log.name}, {place or 'the document'}: {listing(named or lists)} each hold messages. Keep one."
+        )
+    elif lists:
+        (key,) = named or lists
+        yield Conversation(outer | {name: value for name, value in node.items() if name != key}, node[key])
+    else:
+        inner = {key: list(_conversations(value, {}, log, place)) for key, value in node.items()}
+        fields = outer | {key: value for key, value in node.items() if not inner[key]}
+        found = [conversation for conversations in inner.values() for conversation in conversations]
+        if len(found) != 1:  # a wrapper's fields, unlike a conversation's, are not worth a copy in every row
+            yield from found
+            return
+        # Intercom keeps the opening message apart.
+        opening = [fields.pop("source")] if _holds_messages([fields.get("source")], log) else []
+        yield Conversation(fields | found[0].fields, opening + found[0].messages)
+
+
+def _holds_messages(node: Any, log: Log) -> bool:
+    """A message may lack a speaker, but one with a list of messages in it is a conversation."""
+    return isinstance(node, list) and any(
+        isinstance(item, dict)
+        and (_is_message(item, log) or candidates("text", item, log.layout))
+        and not any(plain(key) in MESSAGE_LISTS and _holds_messages(item[key], log) for key in item)
+        for item in node
+    )
+
+
+def _is_message(node: Row, log: Log) -> bool:
+    """Text in a list is a message's content parts only beside a speaker."""
+    texts = candidates("text", node, log.layout)
+    return isinstance(node.get("event"), str) or (
+        bool(texts)
+        and (
+            bool(candidates("speaker", node, log.layout)) or any(isinstance(node[key], str) for key in texts)
+        )
+    )
+
+
+def _as_row(record: Any, log: Log, place: str) -> Row:
+    if not isinstance(record, dict):
+        where = f"{log.name}, {place}" if place else log.name
+        raise TodaError(f'{where} should be one object, such as {{"speaker": "user", "text": "Hello"}}.')
+    return record

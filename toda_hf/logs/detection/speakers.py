@@ -1,0 +1,163 @@
+"""Who speaks in each row: the user, the system, or nobody, as in a note or a notice."""
+
+from collections.abc import Sequence
+
+from toda_hf.data.errors import TodaError, did_you_mean
+from toda_hf.data.labels import SPEAKERS, SYSTEM, USER
+from toda_hf.logs.detection.cells import name_of
+from toda_hf.logs.detection.columns import speaker_column
+from toda_hf.logs.detection.messages import Message, Messages
+from toda_hf.logs.detection.names import FLAG_COLUMNS, NOTICE, plain, plain_set, usual_role
+from toda_hf.logs.layout import Layout
+from toda_hf.logs.log import Log, Tally, listing
+
+ANYONE = "anyone"  # the name in a log with no speaker column
+CHAT_MODEL_KEYS = {("role", "content"), ("from", "value")}  # of OpenAI and of ShareGPT
+NO, YES = plain_set("false no n 0 f"), plain_set("true yes y 1 t")
+NOTES = plain_set("note internal private internal_note private_note whisper")
+# The columns through which help desks mark what the customer never saw, and the values that do.
+NOTE_MARKS = {
+    **dict.fromkeys(plain_set("public is_public"), NO),
+    **dict.fromkeys(plain_set("private is_private internal is_internal is_note internal_note"), YES),
+    **dict.fromkeys(plain_set("type part_type message_type comment_type kind visibility"), NOTES),
+}
+
+
+class SpeakerReader:
+    """Settles every name's role from the whole log, and then gives each row's."""
+
+    def __init__(self, log: Log, messages: Messages, speakers: Sequence[str], default: str) -> None:
+        self._log = log
+        self._note_marks = _note_marks(log, messages)
+        self._column = speaker_column(log)
+        self._sides: dict[str, str] = {}  # of a column of true and false
+        self._empty, self._notes, self._nameless, self._notices = Tally(), Tally(), Tally(), Tally()
+        if self._column is None:
+            _check_default(log, speakers, default)
+            self._roles = {ANYONE: default}
+        else:
+            if (if_true := FLAG_COLUMNS.get(plain(self._column))) and not (
+                log.layout.user or log.layout.agent
+            ):
+                if_false = USER if if_true == SYSTEM else SYSTEM
+                self._sides = dict.fromkeys(YES, if_true) | dict.fromkeys(NO, if_false)
+            self._roles = self._settle_roles(messages, speakers)
+        self.speakers = frozenset(self._roles.values()) - {NOTICE}
+
+    def speaker_of(self, message: Message) -> str | None:
+        """The model's name for it, or None for a row that is not a turn."""
+        if not message.text:
+            self._empty.add(message.place)
+        elif self._is_note(message):
+            self._notes.add(message.place)
+        elif (role := self._roles.get(self._name(message))) is None:
+            self._nameless.add(message.place)
+        elif role == NOTICE:
+            self._notices.add(message.place)
+        else:
+            return role
+        return None
+
+    def warn(self) -> None:
+        """Of the rows that `speaker_of` has passed over."""
+        noticing = [name for name, role in self._roles.items() if role == NOTICE]
+        self._log.pass_over(self._empty, "row(s) with no text")
+        self._log.pass_over(self._notes, "internal note(s)")
+        self._log.pass_over(self._nameless, "row(s) with no speaker")
+        self._log.pass_over(self._notices, f"notice(s) from {listing(noticing)}")
+
+    def _name(self, message: Message) -> str:
+        if self._column is None:
+            return ANYONE
+        name = name_of(self._log.cell(message.row, self._column))
+        return self._sides.get(plain(name), name)
+
+    def _is_note(self, message: Message) -> bool:
+        return any(_is_marked(self._log, message, *marking) for marking in self._note_marks.items())
+
+    def _settle_roles(self, messages: Messages, speakers: Sequence[str]) -> dict[str, str]:
+        first_places: dict[str, str] = {}  # of those who have a turn
+        everyone, begun = set(), set()
+        system_only_opens = (self._column, messages.text_column) in CHAT_MODEL_KEYS
+        for message in messages:
+            name = self._name(message)
+            everyone.add(name)
+            if name and message.text and name not in first_places and not self._is_note(message):
+                first_places[name] = message.place
+            if system_only_opens and plain(name) != SYSTEM:
+                begun.add(message.dialogue_id or message.place)
+            elif message.dialogue_id in begun:
+                system_only_opens = False
+        if set(speakers) != set(SPEAKERS):
+            return _peers(self._log, first_places, speakers)
+        roles = _roles(self._log, first_places)
+        # `system` is the agent, unless the agent has another name or it only opens a chat model's prompts.
+        others = (roles.get(name) or usual_role(name) for name in everyone if plain(name) != SYSTEM)
+        if SYSTEM not in told_roles(self._log.layout) and (system_only_opens or SYSTEM in others):
+            roles |= {name: NOTICE for name in roles if plain(name) == SYSTEM}
+        return roles
+
+
+def _check_default(log: Log, speakers: Sequence[str], default: str) -> None:
+    if default not in speakers or log.layout.user or log.layout.agent:
+        raise TodaError(f"{log.name} has no speaker column. Name it with {log.option('speaker_column')}.")
+    if log.layout.speaker_column is None:
+        log.warn(
+            f"no speaker column, so every row is the {default}'s. "
+            f"If there is one, name it with {log.option('speaker_column')}."
+        )
+
+
+def _note_marks(log: Log, messages: Messages) -> dict[str, frozenset[str]]:
+    """By column. If all rows are private, it is the conversation that is, and none is a note."""
+    found = ((column, NOTE_MARKS.get(plain(column))) for column in log.message_columns)
+    return {
+        column: marks
+        for column, marks in found
+        if marks and not all(_is_marked(log, message, column, marks) for message in messages if message.text)
+    }
+
+
+def _is_marked(log: Log, message: Message, column: str, marks: frozenset[str]) -> bool:
+    return plain(name_of(log.cell(message.row, column))) in marks
+
+
+def told_roles(layout: Layout) -> dict[str, str]:
+    """The roles that the user gave, by names in lower case."""
+    told: dict[str, str] = {}
+    for role, listed in ((USER, layout.user), (SYSTEM, layout.agent), (NOTICE, layout.skip)):
+        for name in listed:
+            if told.setdefault(name.strip().casefold(), role) != role:
+                raise TodaError(f"{name!r} is given two roles. Name it once.")
+    return told
+
+
+def _roles(log: Log, first_places: dict[str, str]) -> dict[str, str]:
+    """Once the user has named one side, the names that are left are the other's."""
+    told = told_roles(log.layout)
+    roles = {name: told.get(name.casefold()) or usual_role(name) for name in first_places}
+    if unknown := [name for name, role in roles.items() if role is None]:
+        sides = {told.get(name.casefold()) for name in roles} & set(SPEAKERS)
+        if len(sides) != 1 or (log.layout.user and log.layout.agent):
+            name = unknown[0][:40]
+            absent = [given for given in told if given not in map(str.casefold, roles)]
+            hint = f" It has no {absent[0]!r}.{did_you_mean(absent[0], roles)}" if absent else ""
+            raise TodaError(
+                f"{log.at(first_places[unknown[0]])}: cannot tell the role of {listing(unknown)}.{hint} "
+                f"Give it with {log.option('user', name)}, {log.option('agent', name)} or "
+                f"{log.option('skip', name)}."
+            )
+        rest = SYSTEM if USER in sides else USER
+        log.warn(f"took {listing(unknown)} for the {'agent' if rest == SYSTEM else USER}.")
+        roles |= dict.fromkeys(unknown, rest)
+    return {name: role for name, role in roles.items() if role}
+
+
+def _peers(log: Log, first_places: dict[str, str], speakers: Sequence[str]) -> dict[str, str]:
+    own = {speaker.casefold(): speaker for speaker in speakers}
+    own |= {name.casefold(): NOTICE for name in log.layout.skip}
+    for name, place in first_places.items():
+        if name.casefold() not in own:
+            choices = " or ".join(speakers)
+            raise TodaError(f"{log.at(place)}: this model's speakers are {choices}, not {name[:40]!r}.")
+    return {name: own[name.casefold()] for name in first_places}

@@ -1,0 +1,79 @@
+"""Finds a table's header among its first rows, and names the cells below it."""
+
+import operator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from toda_hf.data.errors import TodaError
+from toda_hf.logs.detection.cells import name_of
+from toda_hf.logs.detection.names import candidates, usual_role
+from toda_hf.logs.log import Entry, Log, listing
+from toda_hf.logs.replay import Replay
+
+MAX_TITLE_ROWS = 100
+
+
+def find_header(log: Log, head: Sequence[Sequence[Any]]) -> int | None:
+    """The first row that names a text and a speaker or an id. Failing that, a text alone may do."""
+    rows = [list(filter(None, map(name_of, cells))) for cells in head]
+    with_text = [at for at, names in enumerate(rows) if candidates("text", names, log.layout)]
+    # Below a row as wide as itself, it may be a row of data that holds the words "message" and "user".
+    below_titles = [at for at in with_text if all(len(row) < max(len(rows[at]), 2) for row in rows[:at])]
+    for at in with_text:
+        may_be_data = at not in below_titles and not log.layout.text_column and any(map(usual_role, rows[at]))
+        if not may_be_data and any(candidates(part, rows[at], log.layout) for part in ("speaker", "id")):
+            return at
+    return next(iter(below_titles), None)
+
+
+def no_header(log: Log, head: Sequence[Sequence[Any]]) -> TodaError:
+    widest = max((list(filter(None, map(name_of, cells))) for cells in head[:10]), key=len, default=[])
+    if not widest:
+        return TodaError(f"{log.name} is empty.")
+    if log.layout.text_column:
+        wanted = log.option("text_column", log.layout.text_column)
+        return TodaError(f"{log.name} has no column for {wanted}; it starts with {listing(widest)}.")
+    return TodaError(
+        f"{log.name} has no header with a text column (or message, body, utterance); it starts with "
+        f"{listing(widest)}. Name the column with {log.option('text_column')}, or add a header."
+    )
+
+
+def name_cells(log: Log, records: Iterable[tuple[str, Sequence[Any]]], too_wide: str = "") -> None:
+    """Fill the log with the rows below the header, which is the first record.
+
+    Args:
+        records: They are gone through many times.
+        too_wide: The mend for a row with more cells than the header. Without one, those get numbered columns.
+    """
+
+    def from_header() -> Iterator[tuple[str, Sequence[Any]]]:
+        return (record for record in records if any(map(name_of, record[1])))
+
+    header_place, header = next(from_header())
+    titles = [name_of(cell) for cell in header]
+    names = {index: title for index, title in enumerate(titles) if title}
+    if len(names) < len(titles) or not too_wide:
+        filled = {index for _, cells in from_header() for index, cell in enumerate(cells) if name_of(cell)}
+        names = dict(sorted(({index: f"column_{index + 1}" for index in filled} | names).items()))
+    for name, count in Counter(names.values()).items():
+        if count > 1:
+            raise TodaError(f"{log.name}, {header_place}: {count} columns are named {name!r}. Rename one.")
+
+    def is_header(cells: Sequence[Any]) -> bool:
+        """Joined exports repeat it."""
+        own = (name_of(cell).removeprefix("\ufeff") for cell in cells)
+        return len(cells) == len(titles) and all(map(operator.eq, own, titles))
+
+    def entries() -> Iterator[Entry]:
+        for place, cells in islice(from_header(), 1, None):
+            if too_wide and any(map(name_of, cells[len(header) :])):
+                raise TodaError(
+                    f"{log.name}, {place}: {len(cells)} cells, but the header has {len(header)}. {too_wide}"
+                )
+            if not is_header(cells):
+                yield Entry({name: cells[at] if at < len(cells) else "" for at, name in names.items()}, place)
+
+    log.entries = Replay(entries)

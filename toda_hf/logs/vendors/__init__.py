@@ -1,0 +1,1 @@
+"""Turns the structure of a vendor's export into rows."""

@@ -1,0 +1,1 @@
+"""Writes rows, with or without annotations, as the files that users open."""

@@ -1,0 +1,107 @@
+"""Puts tags beside a log's own cells."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import count, groupby
+from pathlib import Path
+from typing import Any
+
+from toda_hf.data.errors import TodaError
+from toda_hf.logs.formats.values import Labels
+from toda_hf.logs.log import Log, Row
+from toda_hf.logs.writing.files import write_rows
+
+TAG_COLUMNS = ("acts", "scores")
+STATE_COLUMNS = ("state",)
+SOURCE_COLUMN = "source_file"
+
+Tag = dict[str, Any]  # empty for a row that is not a turn
+Tags = dict[int, Tag]  # by the position of their row
+
+
+def tags_by_row(turns: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Tags:
+    return {turn["row"]: {column: turn[column] for column in columns} for turn in turns}
+
+
+def check_free(log: Log, columns: Sequence[str], prefix: str = "") -> None:
+    for column in (prefix + name for name in columns):
+        if column in log.columns:
+            mend = "Rename it" if log.in_python else "To keep both, add --prefix new_"
+            raise TodaError(f"{log.name} already has a column {column!r}, which would be lost. {mend}.")
+
+
+def tagged_records(
+    log: Log, tag_of: Callable[[int], Tag], columns: Sequence[str], nested: bool, prefix: str = ""
+) -> Iterator[Any]:
+    """A row for each message or, if `nested`, the log's own records, whose messages get the tags in place."""
+    added = ({prefix + column: tag.get(column) for column in columns} for tag in map(tag_of, count()))
+    if not (nested and log.is_nested):
+        yield from (entry.row | next(added) for entry in log)
+        return
+    for record, messages in _by_record(log):
+        for message in messages:
+            message.update(next(added))
+        yield record
+
+
+def holding_columns(log: Log) -> list[str]:
+    """The columns of a table of conversations that hold its messages."""
+
+    def holds(node: Any, messages: set[int]) -> bool:
+        children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+        return id(node) in messages or any(holds(child, messages) for child in children)
+
+    columns: Row = {}
+    for record, messages in _by_record(log) if log.is_nested else ():
+        own = set(map(id, messages))
+        if isinstance(record, dict):
+            columns |= {key: None for key in record if holds(record[key], own)}
+    return list(columns)
+
+
+def _by_record(log: Log) -> Iterator[tuple[Any, list[Any]]]:
+    for _, group in groupby(log, lambda entry: id(entry.record)):
+        entries = list(group)
+        yield entries[0].record, [entry.message for entry in entries]
+
+
+@dataclass
+class TaggedLogs:
+    """Files and their tags, as one output."""
+
+    logs: Sequence[Log]
+    tag_of: Callable[[int, int], Tag]  # by the number of the log, and of the row in it
+    columns: Sequence[str]
+    nested: bool
+    prefix: str
+
+    def __iter__(self) -> Iterator[Any]:
+        """Where several files become one table, each row says which it came from."""
+        for number, log in enumerate(self.logs):
+            records = tagged_records(
+                log, partial(self._joinable, number), self.columns, self.nested, self.prefix
+            )
+            if len(self.logs) > 1 and not self.nested:
+                records = ({SOURCE_COLUMN: log.name} | row for row in records)
+            yield from records
+
+    def write(self, path: Path, verbatim: bool, added_types: dict[str, Any]) -> None:
+        if path.suffix.lower() == ".xlsx":
+            from toda_hf.logs.formats.excel import check_size
+
+            check_size(path, sum(map(len, self.logs)))  # before the tagging, which the writing sets off
+        first, *others = self.logs
+        retyped = holding_columns(first) if self.nested else first.message_columns * first.is_nested
+        types = {
+            column: kind
+            for column, kind in first.arrow_types.items()
+            if column not in retyped and all(log.arrow_types.get(column) == kind for log in others)
+        }
+        if not (self.nested and first.is_nested):
+            types |= {self.prefix + column: kind for column, kind in added_types.items()}
+        write_rows(self, path, verbatim, types, self.nested and first.is_one_record and not others)
+
+    def _joinable(self, number: int, row: int) -> Tag:
+        tag = self.tag_of(number, row)
+        return tag | {"acts": Labels(tag["acts"])} if tag.get("acts") else tag

@@ -1,0 +1,1 @@
+"""The two papers' grids of experiments and their analyses."""

@@ -1,0 +1,117 @@
+"""Trains and scores the cells that have no result yet."""
+
+import json
+import logging
+import shutil
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from toda_hf.corpora.corpus import STATES
+from toda_hf.corpora.loading import load_config, partial_corpora
+from toda_hf.data.errors import TodaError
+from toda_hf.logs.reading import read_log
+from toda_hf.logs.writing.files import write_rows
+from toda_hf.research.grids.plan import Cell, Keys, digest
+from toda_hf.tasks.acts.evaluation import evaluate_dataset
+from toda_hf.tasks.acts.tagger import Tagger
+from toda_hf.tasks.states.evaluation import dataset_turns, score_tracked, track_unseen
+from toda_hf.tasks.states.tracker import Tracker
+from toda_hf.training.recipe import make_recipe
+from toda_hf.training.run import train
+from toda_hf.training.trainer import make_arguments
+
+logger = logging.getLogger(__name__)
+
+
+def read_results(path: Path, split: str) -> dict[str, dict[str, Any]]:
+    """The finished cells, by digest."""
+    return {row["digest"]: row for row in _rows(path) if row["split"] == split}
+
+
+def run_cells(cells: list[Cell], data: str, split: str, work: Path, results: Path, keep: bool) -> None:
+    finished = read_results(results, split)
+    pending = [cell for cell in cells if cell.digest not in finished]
+    if split == "validation" and any(
+        make_recipe(c.keys | {"output_dir": "-"}).train_on_validation for c in cells
+    ):
+        raise TodaError(
+            "These cells train on the validation split. To score it, add --train_on_validation false."
+        )
+    logger.info("%d of %d cells are finished", len(cells) - len(pending), len(cells))
+    for config in dict.fromkeys(cell.config for cell in pending):
+        load_config(data, config)  # a missing corpus stops the grid now, not hours in
+    for number, cell in enumerate(pending, start=1):
+        logger.info("Cell %d of %d: %s", number, len(pending), cell.name)
+        keys = _on_pretrained(cell.keys, cell.pretraining, data, work)
+        folder = _trained(keys, data, work / f"{cell.name}-{cell.digest}")
+        run = json.loads((folder / "results.json").read_text(encoding="utf-8"))
+        started = time.monotonic() - run["train_runtime"]  # a kept model was trained earlier
+        if cell.place["schema"] == STATES:
+            scores = {"validation_joint_goal_accuracy": run.get("eval_joint_goal_accuracy")}
+            scores |= _score_tracker(folder, data, cell.config, split)
+        else:
+            scores = _score_tagger(folder, data, cell.config, split)
+        row = cell.place | {
+            "split": split,
+            "digest": cell.digest,
+            "partial_copy": cell.place["corpus"] in partial_corpora(data),
+            "hardware": _hardware(keys, folder),
+            "seconds": round(time.monotonic() - started),
+        }
+        row |= _rounded(scores)
+        write_rows([*_rows(results), row], results)
+        if not keep:
+            shutil.rmtree(folder)
+
+
+def _on_pretrained(keys: Keys, pretraining: Keys | None, data: str, work: Path) -> Keys:
+    """The keys, with the model that their pre-training makes as the base."""
+    if pretraining is None:
+        return keys
+    own = dict(pretraining)
+    own = _on_pretrained(own, own.pop("pretraining", None), data, work)
+    return keys | {"base_model": str(_trained(own, data, work / f"pretrained-{digest(pretraining)}"))}
+
+
+def _score_tagger(folder: Path, data: str, config: str, split: str) -> dict[str, Any]:
+    tagger = Tagger(folder)
+    scores = evaluate_dataset(tagger, data, config, split, tagger.reads_system_acts).results[0]
+    return {"given_system_acts": tagger.reads_system_acts} | scores
+
+
+def _score_tracker(folder: Path, data: str, config: str, split: str) -> dict[str, Any]:
+    tracker = Tracker(folder)
+    return score_tracked(track_unseen(tracker.track, dataset_turns(data, config, split)), tracker.slots)
+
+
+def _trained(keys: Keys, data: str, folder: Path) -> Path:
+    if not (folder / "tokenizer_config.json").is_file():  # the last file of a finished run
+        train(make_recipe(keys | {"data": data, "output_dir": str(folder)}))
+    return folder
+
+
+def _rows(path: Path) -> list[dict[str, Any]]:
+    if not path.is_file() or not path.stat().st_size:
+        return []
+    rows = read_log(path).rows
+    if not all("digest" in row and "split" in row for row in rows):
+        raise TodaError(f"{path} does not hold a grid's results. Name another file with --results.")
+    return rows
+
+
+def _hardware(keys: Keys, folder: Path) -> str:
+    arguments = make_arguments(make_recipe(keys | {"output_dir": str(folder)}).training_arguments)
+    precision = "bf16" if arguments.bf16 else "fp16" if arguments.fp16 else "fp32"
+    if arguments.device.type == "cuda":
+        return f"{torch.cuda.get_device_name()}, {precision}"
+    name = (
+        torch.cpu.get_capabilities().get("cpu_name") if arguments.device.type == "cpu" else arguments.device
+    )
+    return f"{name}, {torch.get_num_threads()} thread(s), {precision}"
+
+
+def _rounded(scores: dict[str, Any]) -> dict[str, Any]:
+    return json.loads(json.dumps(scores), parse_float=lambda digits: round(float(digits), 5))

@@ -1,0 +1,111 @@
+"""A grid's means and deviations beside the published figures, as Markdown tables."""
+
+import csv
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any
+
+from toda_hf.corpora.corpus import STATES
+from toda_hf.hub.model_card import as_text
+from toda_hf.research.grids.plan import Cell
+
+Run = dict[str, Any]
+
+THESIS_SCORES = Path(__file__).with_name("thesis_scores.csv")  # its tables 5.1, 5.2, 5.4, 5.5 and 5.6
+PAPER_SCORES = Path(__file__).with_name("paper_scores.csv")  # Maheshwari and Nangi's tables 3, 4 and 5
+BEST = "best"
+PLACE = ("Corpus", "Schema", "Data", "Model", "Seeds")
+ACT_COLUMNS = ("Micro F1", "Macro F1", "Worst macro", "Thesis")
+STATE_COLUMNS = ("Validation", "Joint goal accuracy", "Slot F1", "Slot accuracy", "Paper")
+STATE_SCORES = ("joint_goal_accuracy", "slot_f1", "slot_accuracy")
+ACT_NOTE = (
+    "Taggers are scored on user turns, or all turns between peers. Macro F1 is in the thesis's form, over "
+    "the training set's labels. With one label for each turn, micro F1 is accuracy."
+)
+STATE_NOTE = (
+    "Trackers are scored strictly, from speakers and text alone. Choose by the validation column. The "
+    "paper's figure is from all of MultiWOZ, with BERT-base or T5-small and each model's own scorer."
+)
+NOTES = {
+    "partial_copy": ("†", "A partial copy of the corpus."),
+    "given_system_acts": ("‡", "Given the true acts of earlier system turns, as in the thesis."),
+}
+
+
+def by_seeds(cells: list[Cell], results: dict[str, Run]) -> list[tuple[Cell, list[Run]]]:
+    """The finished runs of the cells that differ only in their seed, with the first of those cells."""
+    groups: dict[tuple[Any, ...], tuple[Cell, list[Run]]] = {}
+    for cell in cells:
+        if cell.digest in results:
+            place = tuple(value for axis, value in cell.place.items() if axis != "seed")
+            groups.setdefault(place, (cell, []))[1].append(results[cell.digest])
+    return list(groups.values())
+
+
+def summarise(cells: list[Cell], results: dict[str, Run], split: str) -> str:
+    groups = by_seeds(cells, results)
+    finished = [run for _, runs in groups for run in runs]
+    lines = []
+    kinds = ((False, ACT_COLUMNS, _act_scores, ACT_NOTE), (True, STATE_COLUMNS, _state_scores, STATE_NOTE))
+    for of_states, columns, scores, note in kinds:
+        own = [(cell, runs) for cell, runs in groups if (cell.place["schema"] == STATES) == of_states]
+        rows = [[*_place(cell, runs), *scores(cell, runs)] for cell, runs in own]
+        table = ((*PLACE, *columns), ["---"] * 4 + ["--:"] * (len(columns) + 1), *rows)
+        lines += [*(f"| {' | '.join(row)} |" for row in table), "", note, ""] * bool(rows)
+    lines.append(
+        f"{len(finished)} of {len(cells)} cells, on the {split} split. Mean ± standard deviation over seeds."
+    )
+    for key, (mark, note) in NOTES.items():
+        lines += ["", f"{mark} {note}"] * any(run.get(key) for run in finished)
+    return "\n".join(lines) + "\n"
+
+
+def _place(cell: Cell, runs: list[Run]) -> list[str]:
+    marks = {key: mark * any(run.get(key) for run in runs) for key, (mark, _) in NOTES.items()}
+    return [
+        as_text(cell.place["corpus"]) + marks["partial_copy"],
+        cell.place["schema"],
+        f"{cell.place['share']:.0%}",
+        as_text(cell.place["model"]) + marks["given_system_acts"],
+        str(len(runs)),
+    ]
+
+
+def _act_scores(cell: Cell, runs: list[Run]) -> list[str]:
+    micro = [100 * run["micro_f1"] for run in runs]
+    macro = [100 * run["thesis_macro_f1" if "thesis_macro_f1" in run else "macro_f1"] for run in runs]
+    return [spread(micro), spread(macro), f"{min(macro):.1f}", thesis_figures(cell)]
+
+
+def _state_scores(cell: Cell, runs: list[Run]) -> list[str]:
+    keys = (f"validation_{STATE_SCORES[0]}", *STATE_SCORES)
+    own = ["-" if runs[0][key] is None else spread([100 * run[key] for run in runs]) for key in keys]
+    return [*own, paper_figure(cell)]
+
+
+def paper_figure(cell: Cell) -> str:
+    with PAPER_SCORES.open(encoding="utf-8", newline="") as file:
+        rows = (row for row in csv.DictReader(file) if row["model"] == cell.thesis)
+        return next(rows, {}).get(cell.place["corpus"]) or "-"
+
+
+def spread(values: list[float]) -> str:
+    return f"{fmean(values):.1f}" + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")
+
+
+def thesis_figures(cell: Cell) -> str:
+    """Micro / macro F1 of the thesis's model or, for `best`, the highest of each among its models."""
+    with THESIS_SCORES.open(encoding="utf-8", newline="") as file:
+        rows = [
+            row
+            for row in csv.DictReader(file)
+            if f"{row['corpus']}-{row['schema']}" == cell.config
+            and float(row["share"]) == cell.place["share"]
+            and cell.thesis in (row["model"], BEST)
+        ]
+    if not rows:
+        return "-"
+    figures = " / ".join(
+        max((row[key] for row in rows), key=float) for key in ("micro", "macro") if rows[0][key]
+    )
+    return figures if cell.thesis == cell.place["model"] else f"{figures} ({cell.thesis})"

@@ -1,0 +1,1 @@
+"""Loads checkpoints and runs them, in torch or in ONNX Runtime."""

@@ -1,0 +1,108 @@
+"""A saved tagger's settings, weights and tokenizer, read without transformers."""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, PositiveInt, ValidationError
+from safetensors import SafetensorError, safe_open
+from tokenizers import Tokenizer
+
+from toda_hf.data.errors import TodaError, first_line
+
+CONFIG, WEIGHTS, TOKENIZER = FILES = ("config.json", "model.safetensors", "tokenizer.json")
+
+
+class UnsupportedError(TodaError):
+    """ONNX Runtime cannot run this model. torch may, or else can say better what is wrong with it."""
+
+    def __init__(self, name: object, reason: str) -> None:
+        super().__init__(
+            f"Cannot run {name} in ONNX Runtime: {reason}. That takes a context model or a TODA-BERT, over "
+            "an encoder of BERT's architecture. Tag with the backend `torch`."
+        )
+
+
+class EncoderSettings(BaseModel):
+    model_type: Literal["bert"]
+    hidden_act: Literal["gelu"]
+    is_decoder: Literal[False] = False
+    hidden_size: PositiveInt
+    num_hidden_layers: PositiveInt
+    num_attention_heads: PositiveInt
+    layer_norm_eps: float
+
+
+class Settings(BaseModel):
+    """What tagging needs of a `TaggerConfig`, under the same names."""
+
+    model_type: Literal["toda-context", "toda-bert"]
+    toda_format_version: Literal[1]
+    encoder_config: EncoderSettings
+    id2label: dict[int, str]
+    speaker_labels: dict[str, list[str]]
+    problem_type: str
+    max_turn_tokens: PositiveInt
+    threshold: float
+    head: Literal["filter", "add", "stable-add", "replace", None] = None
+    pretrained_labels: list[str] | None = None
+    context_size: int = 0
+    reads_system_acts: Literal[False] = False
+
+    @property
+    def labels(self) -> list[str]:
+        return [name for _, name in sorted(self.id2label.items())]
+
+    @property
+    def speakers(self) -> list[str]:
+        return sorted(self.speaker_labels)
+
+    @property
+    def is_single_label(self) -> bool:
+        return self.problem_type == "single_label_classification"
+
+    @property
+    def reads_context(self) -> bool:
+        return self.model_type == "toda-context"
+
+
+class SavedTagger:
+    def __init__(self, name: str, revision: str | None = None) -> None:
+        self.name = name
+        try:
+            self.folder = _folder(name, revision, [CONFIG])
+            self.settings = Settings.model_validate_json((self.folder / CONFIG).read_bytes())
+            self.folder = _folder(name, revision, list(FILES))
+            self._weights = safe_open(self.folder / WEIGHTS, framework="numpy")
+            self.tokenizer = Tokenizer.from_buffer((self.folder / TOKENIZER).read_bytes())
+        except ValidationError as error:
+            problem = error.errors()[0]
+            key = ".".join(map(str, problem["loc"])) or CONFIG
+            raise UnsupportedError(name, f"{key}: {problem['msg'].lower()}") from error
+        except (OSError, ValueError, SafetensorError) as error:
+            raise UnsupportedError(name, first_line(error)) from error
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.tokenizer.encode_special_tokens = True  # a typed "[SEP]" is text
+
+    def stored(self, key: str) -> np.ndarray:
+        """In the precision of the file."""
+        try:
+            return self._weights.get_tensor(key)
+        except (SafetensorError, TypeError) as error:  # numpy has no bf16
+            raise UnsupportedError(self.name, first_line(error)) from error
+
+    def __getitem__(self, key: str) -> np.ndarray:
+        return self.stored(key).astype(np.float32)
+
+
+def _folder(name: str, revision: str | None, files: list[str]) -> Path:
+    if Path(name).exists():
+        return Path(name)
+    from httpx2 import HTTPError
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=files))
+    except HTTPError as error:
+        raise OSError(error) from error

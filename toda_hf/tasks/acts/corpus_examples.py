@@ -1,0 +1,95 @@
+"""Examples from the configs of a built dataset."""
+
+import random
+from collections.abc import Sequence
+
+from datasets import Dataset
+
+from toda_hf.corpora.loading import annotated_acts, label_names, read_dialogues, read_sources
+from toda_hf.data.errors import TodaError, did_you_mean
+from toda_hf.data.labels import may_perform
+from toda_hf.tasks.acts.augmenting import augmented_examples
+from toda_hf.tasks.acts.examples import Dialogue, Examples, label_dialogues
+from toda_hf.training.recipe import Recipe
+from toda_hf.training.sources import in_passes, load_configs
+
+Weights = dict[tuple[str, str], dict[str, float]]  # by corpus and speaker
+
+
+def corpus_examples(recipe: Recipe) -> Examples:
+    """One epoch's dialogues, each config as often as the recipe says, and some to validate on."""
+    configs = load_configs(recipe, "labels")
+    names = list(dict.fromkeys(name for splits in configs.values() for name in label_names(splits["train"])))
+    annotated = {name: annotated_acts(splits["train"]) for name, splits in configs.items()}
+    corpora, speakers = (sorted({key[at] for acts in annotated.values() for key in acts}) for at in (0, 1))
+    _check_names("ignore_acts", list(recipe.ignore_acts), corpora)
+    _check_names("ignore_acts", [act for acts in recipe.ignore_acts.values() for act in acts], names)
+    _check_names("rare_acts", recipe.rare_acts, names)
+    _check_names("labels", recipe.labels, names)
+    _check_names("speakers", recipe.speakers, speakers)
+
+    strict = {name: _trusted(recipe, acts) for name, acts in annotated.items()}
+    learnt: dict[str, set[str]] = {speaker: set() for speaker in speakers}
+    for weights in strict.values():
+        for (_, speaker), acts in weights.items():
+            learnt[speaker].update(acts)
+    examples = Examples(
+        labels=recipe.labels or [name for name in names if name in set().union(*learnt.values())]
+    )
+    examples.speaker_labels = {
+        speaker: [label for label in examples.labels if label in acts] for speaker, acts in learnt.items()
+    }
+
+    for name, splits in configs.items():
+        rng = random.Random(f"{recipe.data_seed}/{name}")
+        lenient = _with_negatives(recipe, strict[name], examples.labels)
+        dialogues = _read(splits["train"], lenient)
+        if "validation" in splits and recipe.train_on_validation:
+            dialogues += _read(splits["validation"], lenient)
+        chosen = in_passes(dialogues, recipe.config[name], rng)
+        examples.train += chosen + augmented_examples(chosen, recipe)
+        if "validation" in splits and not recipe.train_on_validation:
+            held_out = _read(splits["validation"], strict[name])
+            examples.validation += rng.sample(held_out, min(len(held_out), recipe.max_eval_dialogues))
+    if not examples.train:
+        raise TodaError("config: the shares leave no dialogue to train on. Raise them.")
+    examples.sources = list(read_sources(recipe.data, corpora).values())
+    return examples
+
+
+def _trusted(recipe: Recipe, annotated: dict[tuple[str, str], set[str]]) -> Weights:
+    return {
+        (corpus, speaker): {
+            act: 1.0
+            for act in sorted(acts)
+            if act not in recipe.ignore_acts.get(corpus, ()) and act in (recipe.labels or acts)
+        }
+        for (corpus, speaker), acts in annotated.items()
+        if speaker in (recipe.speakers or [speaker])
+    }
+
+
+def _with_negatives(recipe: Recipe, trusted: Weights, labels: list[str]) -> Weights:
+    """Add the acts that a corpus does not label, and that its turns count against all the same."""
+    assumed = dict.fromkeys(recipe.rare_acts, recipe.rare_act_weight)
+    if not recipe.mask_loss:
+        assumed = dict.fromkeys(labels, 1.0)
+    return {
+        (corpus, speaker): {
+            act: assumed[act] for act in labels if act in assumed and may_perform(speaker, act)
+        }
+        | weights
+        for (corpus, speaker), weights in trusted.items()
+    }
+
+
+def _read(split: Dataset, weights: Weights) -> list[Dialogue]:
+    return label_dialogues(
+        read_dialogues(split), lambda turn: weights.get((turn["corpus"], turn["speaker"]), {})
+    )
+
+
+def _check_names(key: str, names: Sequence[str], choices: Sequence[str]) -> None:
+    for name in names:
+        if name not in choices:
+            raise TodaError(f"{key}: the training data has no {name!r}.{did_you_mean(name, choices)}")

@@ -1,0 +1,83 @@
+"""Starts the `stable-add` head where it should be, and not at random.
+
+The thesis's added layer starts at random and, on little data, gets too few steps to find which universal acts
+go with which of the new labels. A logistic regression finds that at once, and has one best answer.
+"""
+
+import random
+
+import torch
+from torch import Tensor
+
+from toda_hf.models.encoding import IGNORED
+from toda_hf.models.modeling_tagger import TaggerModel
+from toda_hf.tasks.acts.collator import DialogueCollator
+from toda_hf.tasks.acts.examples import Dialogue
+
+MAX_TURNS = 8_000
+TURNS_PER_BATCH = 256
+# The prior variance of the weights on the universal acts, and of those on the features behind them.
+ACT_VARIANCE, FEATURE_VARIANCE = 1.0, 30.0
+
+
+def fit_stable_head(model: TaggerModel, dialogues: list[Dialogue], collator: DialogueCollator) -> None:
+    features, labels = _features(model, dialogues, collator)
+    with torch.no_grad():
+        acts = model.classifier(features)
+    # Each act is scaled alone. The features are scaled together, to a mean length of 1.
+    feature_scale = features.var(0, correction=0).sum().sqrt() / FEATURE_VARIANCE**0.5
+    scales = torch.cat(
+        [acts.std(0, correction=0) / ACT_VARIANCE**0.5, feature_scale.expand(features.shape[1])]
+    )
+    inputs = torch.cat([acts, features], dim=1)
+    scales, centre = scales.clamp(min=1e-3), inputs.mean(0)
+    weight, bias = _regress(model, (inputs - centre) / scales, labels)
+
+    weight = weight / scales
+    on_acts, on_features = weight.split([acts.shape[1], features.shape[1]], dim=1)
+    model.adapter.load_state_dict({"weight": on_acts, "bias": bias - weight @ centre})
+    model.shortcut.load_state_dict({"weight": on_features})
+
+
+@torch.no_grad()
+def _features(
+    model: TaggerModel, dialogues: list[Dialogue], collator: DialogueCollator
+) -> tuple[Tensor, Tensor]:
+    """What the pre-trained classifier sees of each labelled turn, and the turn's labels."""
+    seen: list[Tensor] = []
+    features, labels = [], []
+    size = max(TURNS_PER_BATCH // max(map(len, dialogues)), 1)
+    dialogues = random.Random(0).sample(dialogues, len(dialogues))
+    model.eval()
+    with model.classifier.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
+        for start in range(0, len(dialogues), size):
+            batch = {
+                name: x.to(model.device) for name, x in collator(dialogues[start : start + size]).items()
+            }
+            model(**batch)
+            labelled = (batch["labels"] != IGNORED).any(-1)
+            features.append(seen.pop()[labelled])
+            labels.append(batch["labels"][labelled])
+            if sum(map(len, labels)) >= MAX_TURNS:
+                break
+    return torch.cat(features), torch.cat(labels)
+
+
+def _regress(model: TaggerModel, inputs: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    weight = inputs.new_zeros(labels.shape[1], inputs.shape[1], requires_grad=True)
+    bias = inputs.new_zeros(labels.shape[1], requires_grad=True)
+    optimizer = torch.optim.LBFGS(
+        [weight, bias], max_iter=200, history_size=20, line_search_fn="strong_wolfe"
+    )
+    decisions = len(labels) if model.config.is_single_label else (labels != IGNORED).sum()
+
+    def objective() -> Tensor:
+        optimizer.zero_grad()
+        # The small pull on the bias keeps it finite for a label that these turns lack.
+        prior = (weight.square().sum() + 0.01 * bias.square().sum()) / 2
+        total = decisions * model.loss(inputs @ weight.T + bias, labels) + prior
+        total.backward()
+        return total
+
+    optimizer.step(objective)
+    return weight.detach(), bias.detach()

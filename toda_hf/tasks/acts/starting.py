@@ -1,0 +1,127 @@
+"""The model that a run starts from: a new one over an encoder, or a pre-trained tagger with a head."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoConfig
+
+from toda_hf.data.errors import TodaError, first_line
+from toda_hf.models.configuration_tagger import label_settings
+from toda_hf.models.configuration_udat import UDatConfig
+from toda_hf.models.families import TAGGERS
+from toda_hf.models.modeling_bert import TodaBert
+from toda_hf.models.modeling_context import ContextTagger
+from toda_hf.models.modeling_tagger import ADDING_HEADS, TaggerModel
+from toda_hf.models.modeling_udat import UDat
+from toda_hf.runtime.checkpoint import kind_of, load_tagger
+from toda_hf.tasks.acts import word_vectors
+from toda_hf.tasks.acts.examples import Examples
+from toda_hf.training.encoders import dropouts_of
+from toda_hf.training.recipe import Recipe
+
+
+def starting_model(recipe: Recipe, examples: Examples) -> TaggerModel:
+    single_label = examples.is_single_label if recipe.single_label is None else recipe.single_label
+    if single_label and any(
+        len(turn.labels) != 1 for turns in examples.train for turn in turns if turn.weights
+    ):
+        raise TodaError("single_label: some training turns have several labels, or none. Set it to false.")
+    try:
+        start = _from_tagger if kind_of(recipe.base_model) else _from_encoder
+    except TodaError as error:
+        raise TodaError(f"base_model: {error}") from error
+    try:
+        model = start(recipe, examples, single_label, dropouts_of(recipe))
+    except TodaError:
+        raise
+    except (OSError, ValueError) as error:
+        raise TodaError(f"base_model: Cannot load {recipe.base_model!r}: {first_line(error)}.") from error
+    model.config.max_turn_tokens = recipe.max_turn_tokens
+    if isinstance(model, ContextTagger):
+        model.config.lone_turn_weight = recipe.lone_turn_weight
+    if isinstance(model, TodaBert) and recipe.classifier_dropout is not None:
+        model.dropout.p = model.config.classifier_dropout = recipe.classifier_dropout
+    return model
+
+
+def _from_encoder(
+    recipe: Recipe, examples: Examples, single_label: bool, dropouts: dict[str, float]
+) -> TaggerModel:
+    if recipe.head != "auto":
+        raise TodaError(f"head: {recipe.head} needs a base_model that toda pre-trained, not a bare encoder.")
+    settings = label_settings(examples.labels, examples.speaker_labels, single_label)
+    if recipe.model == "udat":
+        tokenizer = word_vectors.word_tokenizer(turn.text for turns in examples.train for turn in turns)
+        vectors, source = _vectors(recipe, recipe.base_model, word_vectors.words_of(tokenizer))
+        shape = {"vocab_size": len(vectors), "embedding_size": vectors.shape[1]}
+        udat = UDat(UDatConfig(**shape, word_vectors=source, **settings))  # type: ignore[arg-type]
+        udat.words.load_state_dict({"weight": vectors})
+        udat.tokenizer = tokenizer
+        return udat
+
+    base = AutoConfig.from_pretrained(recipe.base_model, trust_remote_code=False)
+    if base.is_encoder_decoder:
+        raise TodaError(
+            f"base_model: a tagger needs a BERT-like encoder, and {recipe.base_model} is not one."
+        )
+    family: Any = TAGGERS[recipe.model or "context"]
+    if family is ContextTagger:
+        settings["context_size"] = recipe.context_size
+    dropouts = {name: value for name, value in dropouts.items() if hasattr(base, name)}
+    return family.from_encoder(recipe.base_model, dropouts, **settings)
+
+
+def _from_tagger(
+    recipe: Recipe, examples: Examples, single_label: bool, dropouts: dict[str, float]
+) -> TaggerModel:
+    model = load_tagger(recipe.base_model, dropouts)
+    if recipe.model is not None and not isinstance(model, TAGGERS[recipe.model]):
+        raise TodaError(f"model: {recipe.base_model} is a {model.config.model_type}, not a {recipe.model}.")
+    if recipe.head == "auto" and model.config.labels == examples.labels and model.config.head in ADDING_HEADS:
+        model.config.update(label_settings(examples.labels, examples.speaker_labels, single_label))
+    else:
+        head = _choose_head(model, examples.labels) if recipe.head == "auto" else recipe.head
+        try:
+            model = model.with_head(head, examples.labels, examples.speaker_labels, single_label)
+        except ValueError as error:
+            raise TodaError(f"head: {error}.") from error
+    if isinstance(model, UDat):
+        _learn_words(model, recipe, examples)
+    return model
+
+
+def _choose_head(model: TaggerModel, labels: list[str]) -> str:
+    if model.config.head in ADDING_HEADS:
+        return "replace"
+    if set(labels) <= set(model.config.classifier_labels):
+        return "filter"
+    return "stable-add" if "stable-add" in model.heads else "add"
+
+
+def _learn_words(model: UDat, recipe: Recipe, examples: Examples) -> None:
+    """Give a pre-trained U-DAT the words that only the new data has, from the vectors it started from."""
+    known = word_vectors.words_of(model.tokenizer)
+    tokenizer = word_vectors.word_tokenizer((turn.text for turns in examples.train for turn in turns), known)
+    if new := word_vectors.words_of(tokenizer)[len(known) :]:
+        source = model.config.word_vectors
+        if source.endswith(".vec") != (recipe.word_vectors is not None):
+            raise TodaError(
+                f"word_vectors: it must match {recipe.base_model}, whose words came from {source}."
+            )
+        vectors, _ = _vectors(recipe, source, new)
+        if vectors.shape[1] != model.config.embedding_size:
+            raise TodaError(f"word_vectors: {recipe.base_model} has vectors of another size, from {source}.")
+        table = torch.cat([model.words.weight.detach(), vectors])
+        model.words = torch.nn.Embedding.from_pretrained(table, freeze=False)
+        model.config.vocab_size = len(table)
+    model.tokenizer = tokenizer
+
+
+def _vectors(recipe: Recipe, encoder: str, words: list[str]) -> tuple[torch.Tensor, str]:
+    if recipe.word_vectors is None:
+        return word_vectors.encoder_vectors(encoder, words), encoder
+    path = Path(recipe.word_vectors)
+    if path.suffix != ".vec" or not path.is_file():
+        raise TodaError(f"word_vectors: {path} is not a .vec file. Download and unzip one of fastText's.")
+    return word_vectors.fasttext_vectors(path, words), path.name

@@ -1,0 +1,155 @@
+"""Training examples for trackers: each user turn, with the true state before it and after it."""
+
+import logging
+import random
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from toda_hf.corpora.corpus import Source
+from toda_hf.corpora.loading import read_dialogues, read_sources
+from toda_hf.data.errors import TodaError
+from toda_hf.data.rows import group_dialogues
+from toda_hf.logs.detection.states import unify_slots
+from toda_hf.logs.dialogues import gather_turns
+from toda_hf.logs.log import Log
+from toda_hf.models.known_values import TRUTHS, count_values
+from toda_hf.models.tracking import USER, Memory, offers_of
+from toda_hf.models.values import DONTCARE, State, changes, find_value, normalise, words_of
+from toda_hf.training.recipe import Recipe
+from toda_hf.training.sources import Rows, augmented, in_passes, load_configs, own_source
+
+logger = logging.getLogger(__name__)
+
+MAX_SLOTS = 300
+SHOWN_VALUES = 3
+
+
+class Step(NamedTuple):
+    memory: Memory  # which ends with the user's turn
+    state: State | None  # None teaches nothing
+    unmarked: tuple[int, ...] = ()  # slots whose known values TripPy is not shown
+
+
+@dataclass
+class StateExamples:
+    train: list[Step] = field(default_factory=list)
+    validation: list[Rows] = field(default_factory=list)
+    known_values: dict[str, list[str]] = field(default_factory=dict)
+    sources: list[Source] = field(default_factory=list)
+    counts: dict[str, int] = field(default_factory=dict)
+
+
+def corpus_examples(recipe: Recipe) -> StateExamples:
+    train: list[Rows] = []
+    validation: list[Rows] = []
+    for name, splits in load_configs(recipe, "state").items():
+        rng = random.Random(f"{recipe.data_seed}/{name}")
+        dialogues = read_dialogues(splits["train"])
+        held_out = read_dialogues(splits["validation"]) if "validation" in splits else []
+        if recipe.train_on_validation:
+            dialogues, held_out = dialogues + held_out, []
+        train += in_passes(dialogues, recipe.config[name], rng)
+        validation += rng.sample(held_out, min(len(held_out), recipe.max_eval_dialogues))
+    if not train:
+        raise TodaError("config: the shares leave no dialogue to train on. Raise them.")
+    sources = read_sources(recipe.data, sorted({turns[0]["corpus"] for turns in train}))
+    return _examples(recipe, train, validation, list(sources.values()))
+
+
+def file_examples(logs: Sequence[Log], recipe: Recipe) -> StateExamples:
+    turns = gather_turns(logs, labelled=True, part="state")
+    unify_slots(turns)
+    dialogues = [
+        dialogue["turns"]
+        for dialogue in group_dialogues(turns)
+        if any(turn["speaker"] == USER and turn["state"] is not None for turn in dialogue["turns"])
+    ]
+    train, validation = _hold_out(dialogues, recipe.holdout, random.Random(recipe.data_seed))
+    examples = _examples(recipe, train, validation, [own_source(recipe)])
+    if recipe.holdout and not validation:
+        warnings.warn(
+            f"{recipe.data} has too few dialogues to hold some out, so there are no scores.", stacklevel=2
+        )
+    kept = [slot in (step.state or ()) for step in examples.train for slot in step.memory.state]
+    if 2 * sum(kept) < len(kept):
+        warnings.warn(
+            f"In {recipe.data}, most slots are gone again one turn after they were set, and the tracker will "
+            "learn to drop them. Each turn should have the whole state so far, not only what is new.",
+            stacklevel=2,
+        )
+    return examples
+
+
+def _hold_out(dialogues: list[Rows], share: float, rng: random.Random) -> tuple[list[Rows], list[Rows]]:
+    """Hold out whole dialogues, but never more than half of those that have a slot."""
+
+    def slots_of(turns: Rows) -> set[str]:
+        return {slot for turn in turns if turn["speaker"] == USER for slot in turn["state"] or ()}
+
+    spare = Counter(slot for turns in dialogues for slot in slots_of(turns))
+    spare = Counter({slot: count // 2 for slot, count in spare.items()})
+    wanted = max(round(share * len(dialogues)), share > 0)
+    train: list[Rows] = []
+    validation: list[Rows] = []
+    for turns in rng.sample(dialogues, len(dialogues)):
+        if len(validation) < wanted and all(spare[slot] for slot in slots_of(turns)):
+            validation.append(turns)
+            spare.subtract(slots_of(turns))
+        else:
+            train.append(turns)
+    return train, validation
+
+
+def _examples(
+    recipe: Recipe, train: list[Rows], validation: list[Rows], sources: list[Source]
+) -> StateExamples:
+    steps = [step for turns in train for step in _steps(turns)]
+    known = count_values(step.state.items() for step in steps if step.state)
+    if not known:
+        raise TodaError(
+            f"No user turn of {recipe.data} has a value in its state. States go on the user's rows."
+        )
+    if len(known) > MAX_SLOTS:
+        raise TodaError(f"{recipe.data} has {len(known):,} different slots, over the limit of {MAX_SLOTS}.")
+    counts = _count_unfound(steps)
+    steps += [step for turns in augmented(train, recipe) for step in _steps(turns)]
+    return StateExamples(steps, validation, known, sources, counts)
+
+
+def _steps(turns: Rows) -> Iterator[Step]:
+    memory = Memory()
+    for turn in turns:
+        if not turn["text"].strip():  # the tracker passes over blank turns too
+            continue
+        is_user = turn["speaker"] == USER
+        memory = memory.hearing(turn["speaker"], turn["text"], None if is_user else offers_of(turn, "a turn"))
+        if is_user and turn["state"] is not None:
+            yield Step(memory, turn["state"])
+        if is_user:
+            memory = memory.settled(memory.state if turn["state"] is None else turn["state"])
+
+
+def _count_unfound(steps: list[Step]) -> dict[str, int]:
+    """A value that is nowhere in the text cannot be copied, and is often a slip in the labels."""
+    new = [
+        (step.memory, slot, value)
+        for step in steps
+        for slot, value in changes(step.memory.state, step.state or {}).items()
+        if value
+    ]
+    unfound = [
+        f"{slot}={value}"
+        for memory, slot, value in new
+        if normalise(value) not in (DONTCARE, *TRUTHS, *map(normalise, memory.state.values()))
+        and not any(find_value(value, words_of(text), nearly=True) for _, text in memory.turns)
+    ]
+    shown = ", ".join(pair for pair, _ in Counter(unfound).most_common(SHOWN_VALUES))
+    logger.info(
+        "Could not find %s of %s labelled values in the text%s.",
+        *(f"{len(own):,}" for own in (unfound, new)),
+        f", such as {shown}" * bool(shown),
+    )
+    return {"labelled_values": len(new), "values_not_found": len(unfound)}
