@@ -1,4 +1,4 @@
-"""The 20 universal dialogue acts of Paul et al. (2019), and who may perform them."""
+"""The labels: 20 universal acts (Paul et al., 2019) and 16 signals for turns, and 4 outcomes for dialogues."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,18 @@ SPEAKERS = (USER, SYSTEM)
 
 
 class Definition(NamedTuple):
+    """What an act means, with turns that perform it."""
+
     meaning: str
     examples: tuple[str, ...]
+
+
+class SignalDefinition(NamedTuple):
+    """Who can give a signal, what it means, and a turn that gives it."""
+
+    speaker: str
+    meaning: str
+    example: str
 
 
 # The order is the order of the label ids in every dataset and model.
@@ -55,7 +65,75 @@ DEFINITIONS = {
 }
 ACTS = tuple(DEFINITIONS)
 
+SIGNAL_DEFINITIONS = {
+    "problem": SignalDefinition(
+        USER, "Says that something is wrong, missing or not working.", "The parcel never came."
+    ),
+    "frustration": SignalDefinition(
+        USER, "Shows annoyance, anger, distress or disappointment in its wording.", "This is ridiculous."
+    ),
+    "wants-human": SignalDefinition(
+        USER, "Asks for a person, a manager or a formal complaint.", "Put me through to a real person."
+    ),
+    "still-broken": SignalDefinition(
+        USER, "Says that a remedy failed, or was tried already.", "I restarted it, and nothing changed."
+    ),
+    "fixed": SignalDefinition(
+        USER, "Says that it works now, or that the question is answered.", "That did it, I'm in."
+    ),
+    "chasing": SignalDefinition(
+        USER, "Asks whether anyone is there, or how much longer.", "Hello? Any news?"
+    ),
+    "praise": SignalDefinition(
+        USER, "Is pleased with the help, beyond a plain thanks.", "You have been wonderful."
+    ),
+    "apology": SignalDefinition(SYSTEM, "Apologises, or shows sympathy.", "I'm sorry about the wait."),
+    "hold": SignalDefinition(
+        SYSTEM, "Asks the user to wait, or says that it is looking now.", "One moment while I check."
+    ),
+    "instruction": SignalDefinition(
+        SYSTEM, "Tells the user a step to take outside the chat.", "Open Settings and tap Reset."
+    ),
+    "identity-check": SignalDefinition(
+        SYSTEM,
+        "Asks for a name, an email, an order number or other proof of who the user is.",
+        "Which email is on the account?",
+    ),
+    "handoff": SignalDefinition(
+        SYSTEM,
+        "Passes the matter, or sends the user, to another person, team or company.",
+        "I'm passing this to our billing team.",
+    ),
+    "follow-up": SignalDefinition(
+        SYSTEM,
+        "Promises something after the chat: an email, a refund, a call.",
+        "We will email you by Friday.",
+    ),
+    "refusal": SignalDefinition(
+        SYSTEM, "Says that it cannot or will not do what was asked.", "I can't refund a used ticket."
+    ),
+    "not-understood": SignalDefinition(
+        SYSTEM, "Says that it did not understand, or asks the user to rephrase.", "Sorry, I didn't get that."
+    ),
+    "presence-check": SignalDefinition(
+        SYSTEM,
+        "Asks whether the user is still there, or closes because of silence.",
+        "Are you still with me?",
+    ),
+}
+SIGNALS = tuple(SIGNAL_DEFINITIONS)
 
-def may_perform(speaker: str, act: str) -> bool:
-    """A `sys-` act is never a user's, nor a `user-` act the system's."""
-    return not act.startswith("sys-" if speaker == USER else "user-")
+OUTCOME_DEFINITIONS = {
+    "resolved": "What the user came for was done, fixed or answered, and the user did not object.",
+    "handed-off": "It is left with another person, team or company, or for later.",
+    "unresolved": "It was refused or is still broken, or the user left unconvinced.",
+    "abandoned": "The user stopped answering before any of these.",
+}
+OUTCOMES = tuple(OUTCOME_DEFINITIONS)
+
+
+def may_perform(speaker: str, label: str) -> bool:
+    """Return whether a turn of this speaker can have the act or signal. Only a user can have `user-hi`."""
+    if label in SIGNAL_DEFINITIONS:
+        return SIGNAL_DEFINITIONS[label].speaker == speaker
+    return not label.startswith("sys-" if speaker == USER else "user-")
