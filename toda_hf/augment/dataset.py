@@ -20,7 +20,7 @@ from toda_hf.corpora.card import (
 )
 from toda_hf.corpora.loading import load_config, load_split, read_sources
 from toda_hf.data.errors import TodaError
-from toda_hf.hub.model_card import as_text, short_place
+from toda_hf.markdown import as_text, short_place
 from toda_hf.outputs import staged_folder
 
 

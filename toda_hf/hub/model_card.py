@@ -1,6 +1,5 @@
 """A trained model's card, filled from its run."""
 
-import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +11,7 @@ from jinja2 import Template
 
 from toda_hf import __version__
 from toda_hf.corpora.corpus import Source
+from toda_hf.markdown import as_text, short_place
 from toda_hf.models.configuration_tagger import TaggerConfig
 from toda_hf.models.configuration_tracker import TrackerConfig
 from toda_hf.runtime.runners import BUNDLED
@@ -186,14 +186,3 @@ def _eval_results(
         for key, (kind, metric) in METRICS.items()
         if key in scores
     ] or None
-
-
-def as_text(text: str) -> str:
-    """Users' words as Markdown that shows them and does nothing else."""
-    return re.sub(
-        r"[^\w ,.()'/-]|\b_|_\b|\.(?=[a-z])", lambda match: f"&#{ord(match[0])};", " ".join(text.split())
-    )
-
-
-def short_place(place: str) -> str:
-    return Path(place).name if Path(place).is_absolute() else place

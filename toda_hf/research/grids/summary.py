@@ -6,7 +6,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from toda_hf.corpora.corpus import STATES
-from toda_hf.hub.model_card import as_text
+from toda_hf.markdown import as_text
 from toda_hf.research.grids.plan import Cell
 
 Run = dict[str, Any]
