@@ -106,7 +106,9 @@ def dataset(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dataset")
     for name in WRITERS:
         write_corpus(folder / "raw", name)
-    run = toda("build", "--raw", folder / "raw", "--out", folder / "toda", "--no-download")
+    run = toda(
+        "build", "--raw", folder / "raw", "--out", folder / "toda", "--no-download", "--corpus", *WRITERS
+    )
     assert run.status == 0, run.err
     return folder / "toda"
 
@@ -117,7 +119,16 @@ def state_dataset(tmp_path_factory):
     folder = tmp_path_factory.mktemp("states")
     write_corpora(folder / "raw")
     write_corpus(folder / "raw", "sgd")
-    run = toda("build", "--raw", folder / "raw", "--out", folder / "toda", "--no-download")
+    run = toda(
+        "build",
+        "--raw",
+        folder / "raw",
+        "--out",
+        folder / "toda",
+        "--no-download",
+        "--corpus",
+        "sgd,multiwoz,m2m,dialoglue",
+    )
     assert run.status == 0, run.err
     return folder / "toda"
 

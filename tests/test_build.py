@@ -78,6 +78,7 @@ def test_a_missing_corpus_is_skipped_unless_it_was_named(tmp_path):
         "m2m-original",
         "sim-m-states",
         "sim-r-states",
+        "support",
     ]
     assert str(tmp_path / "raw" / "frames") in build(tmp_path, "--corpus", "m2m", "frames").error
     assert "Did you mean 'frames'?" in build(tmp_path, "--corpus", "frame").error
@@ -96,10 +97,10 @@ def test_a_missing_corpus_is_skipped_unless_it_was_named(tmp_path):
 )
 def test_a_truncated_file_is_named_and_the_previous_build_stays(tmp_path, corpus, file):
     path = write_corpus(tmp_path / "raw", corpus) / file
-    assert build(tmp_path).status == 0
+    assert build(tmp_path, "--corpus", corpus).status == 0
     before = contents(tmp_path / "toda")
     path.write_bytes(path.read_bytes()[:-25])
-    error = build(tmp_path).error
+    error = build(tmp_path, "--corpus", corpus).error
     assert str(path.parent) in error
     assert "Get https://" in error
     assert contents(tmp_path / "toda") == before
@@ -108,7 +109,7 @@ def test_a_truncated_file_is_named_and_the_previous_build_stays(tmp_path, corpus
 def test_a_rebuild_is_not_served_from_the_cache(tmp_path):
     for size in (4, 2):
         write_corpus(tmp_path / "raw", "sgd", TURNS["sgd"][:size])
-        build(tmp_path)
+        build(tmp_path, "--corpus", "sgd")
         assert len(load_dataset(str(tmp_path / "toda"), split="train")) == size
 
 
@@ -136,7 +137,7 @@ def test_the_audit_fails_on_a_whole_copy_that_differs(tmp_path):
     folder = write_corpus(tmp_path / "raw", "frames", turns)
     turn = {"author": "user", "text": "A trip.", "labels": {"acts": [{"name": "inform", "args": []}]}}
     write(folder / "frames.json", [{"id": f"d{n}", "user_id": "U0", "turns": [turn]} for n in range(1369)])
-    build(tmp_path)
+    build(tmp_path, "--corpus", "frames")
     audit = [sys.executable, ROOT / "dataset_scripts" / "audit.py", "--data", tmp_path / "toda"]
     run = subprocess.run(audit, capture_output=True, text=True)
     assert run.returncode == 1

@@ -19,13 +19,15 @@ class Act:
 
 
 @dataclass(frozen=True)
-class Turn:
+class CorpusTurn:
     speaker: str
     text: str
     acts: list[Act] | None  # None where nobody labelled the turn
     values: list[tuple[str, str]] = field(default_factory=list)
     is_first: bool = False
     state: dict[str, str] | None = None
+    labels: list[str] | None = None  # in place of `acts`, where a corpus has our own acts and signals
+    judged: frozenset[str] = frozenset()  # where only some of those are known: the ones that are
 
 
 def values_of(acts: list[Act] | None) -> list[tuple[str, str]]:
@@ -41,7 +43,7 @@ class Row:
 
     universal: str
     original: str
-    when: Callable[[Act, Turn], bool] = lambda act, turn: True
+    when: Callable[[Act, CorpusTurn], bool] = lambda act, turn: True
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,9 @@ class Table:
 
     rows: list[Row]
     no_universal_label: str
-    implied: Callable[[Turn], list[Act]] = lambda turn: []  # acts that the annotators left out
+    implied: Callable[[CorpusTurn], list[Act]] = lambda turn: []  # acts that the annotators left out
 
-    def align(self, turn: Turn) -> list[str] | None:
+    def align(self, turn: CorpusTurn) -> list[str] | None:
         """The turn's universal acts, in the schema's order."""
         if turn.acts is None:
             return None

@@ -9,16 +9,18 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import yaml
 from huggingface_hub import DatasetCard, DatasetCardData
+from jinja2 import Environment, FileSystemLoader
 
 from toda_hf.corpora import CORPORA
 from toda_hf.corpora.columns import known_values
 from toda_hf.corpora.corpus import SPLITS, STATES, TEXT, Corpus
 from toda_hf.corpora.raw import Download
 from toda_hf.data.errors import TodaError, first_line
-from toda_hf.data.labels import ACTS, SPEAKERS, may_perform
+from toda_hf.data.labels import ACTS, OUTCOME_DEFINITIONS, SIGNAL_DEFINITIONS, SIGNALS, SPEAKERS, may_perform
 
 FORMAT_VERSION = 1
 FORMAT_KEY = "toda_format_version"
@@ -41,6 +43,10 @@ class BuiltCorpus:
     unlabelled: Counter[str] = field(default_factory=Counter)  # by speaker
     known_values: dict[str, list[str]] = field(default_factory=dict)
     withheld: int = 0  # lone utterances that some test split also has
+    signals: Counter[str] = field(default_factory=Counter)
+    outcomes: Counter[str] = field(default_factory=Counter)
+    source_dialogues: Counter[str] = field(default_factory=Counter)
+    source_turns: Counter[str] = field(default_factory=Counter)
 
     @property
     def title(self) -> str:
@@ -50,6 +56,8 @@ class BuiltCorpus:
 
     @property
     def is_partial(self) -> bool:
+        if self.corpus.publishers:
+            return any(self.source_dialogues[p.name] < size for p, size in self.corpus.publishers.items())
         return self.dialogues.total() + self.withheld < self.corpus.published_dialogues
 
     @property
@@ -66,13 +74,19 @@ class BuiltCorpus:
         return [split for split in SPLITS if self.turns[split] and (schema != TEXT or split == "train")]
 
     def file(self, schema: str, split: str) -> str:
-        return f"data/{self.corpus.name}-{schema}/{split}.parquet"
+        return f"data/{self.corpus.config(schema)}/{split}.parquet"
 
     def count(self, split: str, table: pa.Table) -> None:
         self.dialogues[split] = len(table["dialogue_id"].unique())
         self.turns[split] = table.num_rows
         if STATES in self.corpus.schemas and split == "train":
             self.known_values = known_values(table)
+        if self.corpus.publishers:
+            firsts = table.filter(pc.equal(table["turn_id"], 0))
+            self.outcomes.update(firsts["outcome"].to_pylist())
+            self.source_dialogues.update(firsts["source"].to_pylist())
+            self.source_turns.update(table["source"].to_pylist())
+            self.signals.update(pc.list_flatten(table["signals"]).to_pylist())
         if self.corpus.holds:
             return
         for speaker, labels in zip(table["speaker"].to_pylist(), table["labels"].to_pylist(), strict=True):
@@ -126,6 +140,10 @@ def read_built(folder: Path) -> list[BuiltCorpus]:
 
 
 def _named_acts(file: Path, corpus: Corpus) -> pa.Table:
+    if corpus.publishers:
+        table = pq.read_table(file)
+        signals = [[SIGNALS[id_] for id_ in ids or ()] for ids in table["signals"].to_pylist()]
+        return table.drop_columns("signals").append_column("signals", [signals])
     if corpus.holds:
         return pq.read_table(file)
     table = pq.read_table(file, columns=["dialogue_id", "speaker", "labels"])
@@ -143,7 +161,7 @@ def write_card(
     aligned = [part for part in built if "universal" in part.corpus.schemas]
     configs = [_config(folder, "universal", "universal", aligned) | {"default": True}] if aligned else []
     configs += [
-        _config(folder, f"{part.corpus.name}-{schema}", schema, [part])
+        _config(folder, part.corpus.config(schema), schema, [part])
         for part in built
         for schema in part.corpus.schemas
         if schema != TEXT
@@ -163,9 +181,12 @@ def write_card(
     header[PARTIAL_KEY] = [part.corpus.name for part in built if part.is_partial]
     header[WITHHELD_KEY] = {part.corpus.name: part.withheld for part in built if part.withheld}
     header[SOURCES_KEY] = {part.corpus.name: [asdict(source) for source in part.sources] for part in built}
-    card = DatasetCard.from_template(
-        header,
-        template_path=str(Path(__file__).with_name("card.md.jinja")),
+    templates = Environment(loader=FileSystemLoader(Path(__file__).parent))
+    text = templates.get_template("card.md.jinja").render(
+        card_data=header.to_yaml(),
+        support=[part for part in built if part.corpus.publishers],
+        signals=SIGNAL_DEFINITIONS,
+        outcomes=OUTCOME_DEFINITIONS,
         built=built,
         aligned=aligned,
         peers=[part for part in built if part.corpus.schemas == ("original",)],
@@ -176,7 +197,7 @@ def write_card(
         splits=SPLITS,
         acts={speaker: [act for act in ACTS if may_perform(speaker, act)] for speaker in SPEAKERS},
     )
-    card.save(path or folder / "README.md")
+    DatasetCard(text).save(path or folder / "README.md")
 
 
 def _config(folder: Path, name: str, schema: str, parts: list[BuiltCorpus]) -> dict[str, Any]:

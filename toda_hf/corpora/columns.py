@@ -1,24 +1,26 @@
 """The columns of the dataset's configs, and a corpus's turns as rows of them."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from datasets import ClassLabel, Features, List, Value
 
-from toda_hf.corpora.corpus import STATES, TEXT, Corpus, Dialogue
+from toda_hf.corpora.corpus import MAPPED, STATES, SUPPORT, TEXT, Corpus, CorpusDialogue
 from toda_hf.data.errors import TodaError
-from toda_hf.data.labels import ACTS
+from toda_hf.data.labels import ACTS, SIGNALS
 from toda_hf.models.known_values import count_values
 from toda_hf.models.values import as_pairs
 
 ROWS_PER_GROUP = 20_000  # what streaming holds in memory
+STRING = Value("string")
+NAMES = List(STRING)
 PAIRS = List({"slot": Value("string"), "value": Value("string")})
 
 
-def _schema(**labelling: List) -> pa.Schema:
+def _schema(**labelling: List | Value) -> pa.Schema:
     return Features(
         dialogue_id=Value("string"),
         turn_id=Value("int32"),
@@ -31,13 +33,15 @@ def _schema(**labelling: List) -> pa.Schema:
 
 
 # Labels stay names until the corpus has been read, because only then are its original acts known.
-AS_READ = _schema(labels=List(Value("string")), original=List(Value("string")), state=PAIRS)
+AS_READ = _schema(
+    labels=NAMES, signals=NAMES, judged=NAMES, original=NAMES, state=PAIRS, outcome=STRING, source=STRING
+)
 
 
-def rows_of(corpus: Corpus, dialogue: Dialogue) -> Iterator[dict[str, object]]:
+def rows_of(corpus: Corpus, dialogue: CorpusDialogue) -> Iterator[dict[str, object]]:
     for turn_id, turn in enumerate(dialogue.turns):
         try:
-            labels = None if corpus.table is None else corpus.table.align(turn)
+            labels = _among(ACTS, turn.labels) if corpus.table is None else corpus.table.align(turn)
         except TodaError as error:
             raise TodaError(f"{corpus.title}, dialogue {dialogue.id}, turn {turn_id}: {error}") from None
         yield {
@@ -46,6 +50,10 @@ def rows_of(corpus: Corpus, dialogue: Dialogue) -> Iterator[dict[str, object]]:
             "speaker": turn.speaker,
             "text": turn.text,
             "labels": labels,
+            "signals": _among(SIGNALS, turn.labels),
+            "judged": _among(ACTS + SIGNALS, turn.judged) if turn.judged else [],
+            "outcome": dialogue.outcome,
+            "source": dialogue.source,
             "state": None if turn.state is None else as_pairs(turn.state),
             "values": [{"slot": slot, "value": value} for slot, value in dict.fromkeys(turn.values)],
             "corpus": corpus.name,
@@ -55,17 +63,33 @@ def rows_of(corpus: Corpus, dialogue: Dialogue) -> Iterator[dict[str, object]]:
         }
 
 
-def write_split(table: pa.Table, schema: str, original_names: Sequence[str], path: Path) -> None:
-    """Write the columns that configs of this schema have."""
-    columns = {name: table[name] for name in table.column_names}
+def _among(names: Sequence[str], labels: Collection[str] | None) -> list[str] | None:
+    return None if labels is None else [name for name in names if name in labels]
+
+
+def _labelling(schema: str, original_names: Sequence[str]) -> dict[str, List | Value]:
+    """Return the columns that set the configs of this schema apart from the others."""
     if schema in (STATES, TEXT):
-        types = _schema(state=PAIRS) if schema == STATES else _schema()
-    else:
-        column, names = ("labels", ACTS) if schema == "universal" else ("original", original_names)
-        ids = {name: index for index, name in enumerate(names)}
-        rows = table[column].to_pylist()
-        columns["labels"] = [None if row is None else [ids[name] for name in row] for row in rows]
-        types = _schema(labels=List(ClassLabel(names=list(names))))
+        return {"state": PAIRS} if schema == STATES else {}
+    labels = List(ClassLabel(names=list(original_names if schema == "original" else ACTS)))
+    if schema not in (SUPPORT, MAPPED):
+        return {"labels": labels}
+    signals = List(ClassLabel(names=list(SIGNALS)))
+    judged = {"judged": NAMES} if schema == MAPPED else {}
+    return {"labels": labels, "signals": signals, **judged, "outcome": STRING, "source": STRING}
+
+
+def write_split(table: pa.Table, schema: str, original_names: Sequence[str], path: Path) -> None:
+    """Write a split's rows as Parquet, with the columns of this schema and with ids in place of labels."""
+    columns = {name: table[name] for name in table.column_names}
+    if schema == "original":
+        columns["labels"] = columns["original"]
+    labelling = _labelling(schema, original_names)
+    for column in labelling.keys() & {"labels", "signals"}:
+        ids = {name: index for index, name in enumerate(labelling[column].feature.names)}
+        rows = columns[column].to_pylist()
+        columns[column] = [None if row is None else [ids[name] for name in row] for row in rows]
+    types = _schema(**labelling)
     path.parent.mkdir(parents=True, exist_ok=True)
     written = pa.table({name: columns[name] for name in types.names}, schema=types)
     pq.write_table(written, path, row_group_size=ROWS_PER_GROUP)

@@ -1,22 +1,25 @@
 """What a corpus's module provides: dialogues in its own acts, a table that aligns them, and credits."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
-from toda_hf.corpora.alignment import Table, Turn
-from toda_hf.corpora.raw import RawData
+from toda_hf.corpora.alignment import CorpusTurn, Table
+from toda_hf.corpora.raw import Download, RawData
 
 SPLITS = ("train", "validation", "test")
 SPLIT_SEED = 0
 STATES, TEXT = "states", "text"
+SUPPORT, MAPPED = "support", "support-mapped"
 
 
 @dataclass(frozen=True)
-class Dialogue:
+class CorpusDialogue:
     id: str  # unique in its corpus
     split: str
-    turns: list[Turn]
+    turns: list[CorpusTurn]
+    source: str | None = None  # in a corpus that is drawn from several
+    outcome: str | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,23 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Publisher:
+    """One of the open corpora that a corpus of ours is drawn from."""
+
+    title: str
+    homepage: str
+    terms: str
+    citation: str
+    download: Download
+    no_download: str = ""  # why toda cannot download it, if it cannot
+
+    @property
+    def name(self) -> str:
+        """The name of its raw folder, which is also the `source` of its rows."""
+        return self.download.folder
+
+
+@dataclass(frozen=True)
 class Corpus:
     name: str
     title: str
@@ -36,16 +56,27 @@ class Corpus:
     terms: str
     citation: str
     published_dialogues: int
-    read: Callable[[RawData], Iterator[Dialogue]]
+    read: Callable[[RawData], Iterator[CorpusDialogue]]
     table: Table | None  # None where its acts are not aligned to the universal ones
     original_label: Callable[[str], str] = str
     may_be_passed_on: bool = False  # only where its terms say so
-    holds: tuple[str, ...] = ()  # in place of acts: STATES, TEXT or both
+    holds: tuple[str, ...] = ()  # the schemas that it has in place of "universal" and "original"
     groups: tuple[str, ...] = ()  # further names that `--corpus` builds it by
+    publishers: Mapping[Publisher, int] = field(default_factory=dict)  # with the dialogues drawn from each
 
     @property
     def schemas(self) -> tuple[str, ...]:
         return self.holds or (("original",) if self.table is None else ("universal", "original"))
+
+    def config(self, schema: str) -> str:
+        """Return the name of the corpus's config with this schema, which is also its folder under `data`."""
+        return self.name if schema == self.name else f"{self.name}-{schema}"
+
+
+def stable_split(id_: str) -> str:
+    """Return a split by the id alone, so that no dialogue moves as others are added: 92, 4 and 4 in 100."""
+    place = int(hashlib.sha256(id_.encode()).hexdigest(), 16) % 100
+    return "train" if place < 92 else "validation" if place < 96 else "test"
 
 
 def seeded_share(ids: Iterable[str], share: float, purpose: str) -> set[str]:

@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from toda_hf.corpora.alignment import Turn
-from toda_hf.corpora.corpus import TEXT, Corpus, Dialogue
+from toda_hf.corpora.alignment import CorpusTurn
+from toda_hf.corpora.corpus import TEXT, Corpus, CorpusDialogue
 from toda_hf.corpora.raw import Download, RawData, read_json
 from toda_hf.data.labels import USER
 
 Texts = Callable[[Path], Iterable[str]]
 
 
-def _read(raw: RawData, download: Download, texts: Texts) -> Iterator[Dialogue]:
+def _read(raw: RawData, download: Download, texts: Texts) -> Iterator[CorpusDialogue]:
     for number, path in enumerate(raw.find_all(download)):
         with raw.reading(path, download):
             for line, text in enumerate(texts(path)):
-                yield Dialogue(f"{number}-{line}", "train", [Turn(USER, text.strip(), None)])
+                yield CorpusDialogue(f"{number}-{line}", "train", [CorpusTurn(USER, text.strip(), None)])
 
 
 def _column(path: Path, name: str, delimiter: str) -> list[str]:

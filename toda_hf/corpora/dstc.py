@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from toda_hf.corpora.alignment import Act, Row, Table, Turn, values_of
-from toda_hf.corpora.corpus import Corpus, Dialogue
+from toda_hf.corpora.alignment import Act, CorpusTurn, Row, Table, values_of
+from toda_hf.corpora.corpus import Corpus, CorpusDialogue
 from toda_hf.corpora.raw import Download, RawData, read_json
 from toda_hf.data.labels import SYSTEM, USER
 
@@ -42,7 +42,7 @@ DSTC3_TEST = Download("dstc", f"{RELEASE}/dstc3_test.tar.gz", "dstc3_test.flist"
 DSTC3_SEED = Download("dstc", f"{RELEASE}/dstc3_seed.tar.gz", "dstc3_seed.flist")
 
 
-def read(raw: RawData) -> Iterator[Dialogue]:
+def read(raw: RawData) -> Iterator[CorpusDialogue]:
     # The thesis tests on DSTC 2 alone, so all of DSTC 3 is for training.
     call_lists = [
         (DSTC2_TRAINDEV, "dstc2_train.flist", "train"),
@@ -58,17 +58,17 @@ def read(raw: RawData) -> Iterator[Dialogue]:
         for call in call_list.read_text(encoding="utf-8").split():
             folder = call_list.parents[2] / "data" / call
             with raw.reading(folder, download):
-                yield Dialogue(f"{name[4]}-{folder.name}", split, list(_turns(folder)))
+                yield CorpusDialogue(f"{name[4]}-{folder.name}", split, list(_turns(folder)))
 
 
-def _turns(call: Path) -> Iterator[Turn]:
+def _turns(call: Path) -> Iterator[CorpusTurn]:
     log, label = read_json(call / "log.json"), read_json(call / "label.json")
     for system, user in zip(log["turns"], label["turns"], strict=True):
         output = system["output"]
         acts = [_act(act) for act in output["dialog-acts"]] if "dialog-acts" in output else None
-        yield Turn(SYSTEM, output["transcript"], acts, values_of(acts))
+        yield CorpusTurn(SYSTEM, output["transcript"], acts, values_of(acts))
         acts = [_act(act) for act in user["semantics"]["json"]]
-        yield Turn(USER, user["transcription"], acts, values_of(acts))
+        yield CorpusTurn(USER, user["transcription"], acts, values_of(acts))
 
 
 def _act(act: dict[str, Any]) -> Act:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from toda_hf.corpora.alignment import Act, Row, Table, Turn, values_of
-from toda_hf.corpora.corpus import Corpus, Dialogue, assign_splits, seeded_share
+from toda_hf.corpora.alignment import Act, CorpusTurn, Row, Table, values_of
+from toda_hf.corpora.corpus import Corpus, CorpusDialogue, assign_splits, seeded_share
 from toda_hf.corpora.raw import Download, RawData
 from toda_hf.data.labels import SYSTEM, USER
 
@@ -18,16 +18,16 @@ NO_RESULT = ("result", "{}")
 COURTESIES = ("greeting", "closing")
 
 
-def names_task(act: Act, turn: Turn) -> bool:
+def names_task(act: Act, turn: CorpusTurn) -> bool:
     """`request(ticket)` states a goal, or offers to book: it asks for no value."""
     return not TASKS[turn.speaker].isdisjoint(act.bare_slots)
 
 
-def greets(act: Act, turn: Turn) -> bool:
+def greets(act: Act, turn: CorpusTurn) -> bool:
     return any(slot == "greeting" for slot, _ in act.values)
 
 
-def informs(act: Act, turn: Turn) -> bool:
+def informs(act: Act, turn: CorpusTurn) -> bool:
     """An agent's `inform` also carries notices and courtesies, which have rows of their own or none."""
     return turn.speaker == USER or any(pair != NO_RESULT and pair[0] not in COURTESIES for pair in act.values)
 
@@ -67,8 +67,8 @@ SPEAKERS = {"user": USER, "agent": SYSTEM}
 ACT = re.compile(r"\s*(\w+)\((.*?)\)\s*(?=\w+\(|$)", re.DOTALL)
 
 
-def read(raw: RawData) -> Iterator[Dialogue]:
-    dialogues: dict[str, list[Turn]] = {}
+def read(raw: RawData) -> Iterator[CorpusDialogue]:
+    dialogues: dict[str, list[CorpusTurn]] = {}
     for domain, download in FILES.items():
         path = raw.find(download)
         with raw.reading(path, download):
@@ -76,10 +76,10 @@ def read(raw: RawData) -> Iterator[Dialogue]:
                 dialogues.setdefault(f"{domain}-{session}", []).append(turn)
     splits = assign_splits(dialogues, test=seeded_share(dialogues, 0.2, "test"))
     for id_, turns in dialogues.items():
-        yield Dialogue(id_, splits[id_], turns)
+        yield CorpusDialogue(id_, splits[id_], turns)
 
 
-def _turns(path: Path) -> Iterator[tuple[str, Turn]]:
+def _turns(path: Path) -> Iterator[tuple[str, CorpusTurn]]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         header, *rows = filter(None, csv.reader(file, delimiter="\t"))
     if header[0] != "session.ID":
@@ -89,7 +89,7 @@ def _turns(path: Path) -> Iterator[tuple[str, Turn]]:
             raise ValueError(f"a row of session {session} ends before its acts")
         acts = [act for cell in cells if cell.strip() for act in _acts(cell)]
         values = [pair for pair in values_of(acts) if pair != NO_RESULT and pair[0] not in COURTESIES]
-        yield session, Turn(SPEAKERS[author], text, acts, values)
+        yield session, CorpusTurn(SPEAKERS[author], text, acts, values)
 
 
 def _acts(cell: str) -> Iterator[Act]:

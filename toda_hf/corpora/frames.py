@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from toda_hf.corpora.alignment import Act, Row, Table, Turn, values_of
-from toda_hf.corpora.corpus import Corpus, Dialogue, assign_splits
+from toda_hf.corpora.alignment import Act, CorpusTurn, Row, Table, values_of
+from toda_hf.corpora.corpus import Corpus, CorpusDialogue, assign_splits
 from toda_hf.corpora.raw import Download, RawData, read_json
 from toda_hf.data.labels import SYSTEM, USER
 
@@ -13,11 +13,11 @@ BOOK = ("action", "book")
 GREETING = re.compile(r"\b(hi|hello|hey|greetings|good (morning|afternoon|evening))\b", re.IGNORECASE)
 
 
-def books(act: Act, turn: Turn) -> bool:
+def books(act: Act, turn: CorpusTurn) -> bool:
     return BOOK in act.values
 
 
-def has_other_value(act: Act, turn: Turn) -> bool:
+def has_other_value(act: Act, turn: CorpusTurn) -> bool:
     return any(pair != BOOK for pair in act.values)
 
 
@@ -58,22 +58,22 @@ SPEAKERS = {"user": USER, "wizard": SYSTEM}
 FRAME_POINTERS = {"ref", "ref_anaphora", "read", "write", "id"}
 
 
-def read(raw: RawData) -> Iterator[Dialogue]:
+def read(raw: RawData) -> Iterator[CorpusDialogue]:
     path = raw.find(ARCHIVE)
     with raw.reading(path, ARCHIVE):
         dialogues = read_json(path)
         test = {dialogue["id"] for dialogue in dialogues if dialogue["user_id"] in TEST_PARTICIPANTS}
         splits = assign_splits((dialogue["id"] for dialogue in dialogues), test)
         for dialogue in dialogues:
-            yield Dialogue(
+            yield CorpusDialogue(
                 dialogue["id"], splits[dialogue["id"]], [_turn(turn) for turn in dialogue["turns"]]
             )
 
 
-def _turn(turn: dict[str, Any]) -> Turn:
+def _turn(turn: dict[str, Any]) -> CorpusTurn:
     acts = [_act(act) for act in turn["labels"]["acts"]]
     values = [(slot, value) for slot, value in values_of(acts) if slot not in ("intent", "action")]
-    return Turn(SPEAKERS[turn["author"]], turn["text"], acts, values)
+    return CorpusTurn(SPEAKERS[turn["author"]], turn["text"], acts, values)
 
 
 def _act(act: dict[str, Any]) -> Act:

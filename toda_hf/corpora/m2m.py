@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from toda_hf.corpora.alignment import Act, Row, Table, Turn
-from toda_hf.corpora.corpus import Corpus, Dialogue
+from toda_hf.corpora.alignment import Act, CorpusTurn, Row, Table
+from toda_hf.corpora.corpus import Corpus, CorpusDialogue
 from toda_hf.corpora.raw import Download, RawData, read_json
 from toda_hf.data.labels import SYSTEM, USER
 
 
-def has_spans(act: Act, turn: Turn) -> bool:
+def has_spans(act: Act, turn: CorpusTurn) -> bool:
     """The thesis's `x=y`. M2M's acts seldom name a slot, so the utterance's slot spans decide."""
     return bool(turn.values)
 
@@ -43,12 +43,14 @@ ARCHIVE = Download(
 )
 
 
-def read(raw: RawData) -> Iterator[Dialogue]:
+def read(raw: RawData) -> Iterator[CorpusDialogue]:
     for domain in ("sim-M", "sim-R"):
         yield from read_domain(raw, domain, read_turn)
 
 
-def read_domain(raw: RawData, domain: str, turn: Callable[[str, dict[str, Any]], Turn]) -> Iterator[Dialogue]:
+def read_domain(
+    raw: RawData, domain: str, turn: Callable[[str, dict[str, Any]], CorpusTurn]
+) -> Iterator[CorpusDialogue]:
     for name, split in (("train", "train"), ("dev", "validation"), ("test", "test")):
         path = raw.find(ARCHIVE, f"{domain}/{name}.json")
         with raw.reading(path, ARCHIVE):
@@ -59,16 +61,18 @@ def read_domain(raw: RawData, domain: str, turn: Callable[[str, dict[str, Any]],
                     for speaker in (SYSTEM, USER)
                     if f"{speaker}_utterance" in exchange
                 ]
-                yield Dialogue(f"{name}-{dialogue['dialogue_id']}", split, turns)
+                yield CorpusDialogue(f"{name}-{dialogue['dialogue_id']}", split, turns)
 
 
-def read_turn(speaker: str, exchange: dict[str, Any]) -> Turn:
+def read_turn(speaker: str, exchange: dict[str, Any]) -> CorpusTurn:
     utterance = exchange[f"{speaker}_utterance"]
     values = [
         (span["slot"], " ".join(utterance["tokens"][span["start"] : span["exclusive_end"]]))
         for span in utterance["slots"]
     ]
-    return Turn(speaker, utterance["text"], [Act(act["type"]) for act in exchange[f"{speaker}_acts"]], values)
+    return CorpusTurn(
+        speaker, utterance["text"], [Act(act["type"]) for act in exchange[f"{speaker}_acts"]], values
+    )
 
 
 CORPUS = Corpus(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from toda_hf.corpora.alignment import Act, Row, Table, Turn
-from toda_hf.corpora.corpus import Corpus, Dialogue
+from toda_hf.corpora.alignment import Act, CorpusTurn, Row, Table
+from toda_hf.corpora.corpus import Corpus, CorpusDialogue
 from toda_hf.corpora.raw import Download, RawData, UnavailableError, read_json
 from toda_hf.data.labels import SYSTEM, USER
 
@@ -16,16 +16,16 @@ logger = logging.getLogger(__name__)
 BOOKABLE_INFORMS = "Restaurant-Inform Hotel-Inform Attraction-Inform Taxi-Inform Train-Inform"
 
 
-def offers_booking(act: Act, turn: Turn) -> bool:
+def offers_booking(act: Act, turn: CorpusTurn) -> bool:
     """The thesis's "ends in Booking-Inform(none=none)". Acts are stored in no order: any place counts."""
     return turn.speaker == SYSTEM and Act("Booking-Inform") in (turn.acts or ())
 
 
-def says_thanks(act: Act, turn: Turn) -> bool:
+def says_thanks(act: Act, turn: CorpusTurn) -> bool:
     return "thank" in turn.text.lower()
 
 
-def says_bye(act: Act, turn: Turn) -> bool:
+def says_bye(act: Act, turn: CorpusTurn) -> bool:
     return bool(re.search(r"bye\b", turn.text, re.IGNORECASE))
 
 
@@ -63,7 +63,7 @@ VERSION_23 = Download(
 )
 
 
-def read(raw: RawData) -> Iterator[Dialogue]:
+def read(raw: RawData) -> Iterator[CorpusDialogue]:
     version = _choose_version(raw)
     path = raw.find(version)
     splits = read_splits(raw, path)
@@ -71,7 +71,7 @@ def read(raw: RawData) -> Iterator[Dialogue]:
         for key, dialogue in read_json(path, object_hook=_without_states).items():
             id_ = key.removesuffix(".json")
             turns = [_turn(position, turn) for position, turn in enumerate(dialogue["log"])]
-            yield Dialogue(id_, splits.get(id_, "train"), turns)
+            yield CorpusDialogue(id_, splits.get(id_, "train"), turns)
 
 
 def read_splits(raw: RawData, data: Path) -> dict[str, str]:
@@ -105,7 +105,7 @@ def _without_states(node: dict[str, Any]) -> dict[str, Any]:
     return node
 
 
-def _turn(position: int, turn: dict[str, Any]) -> Turn:
+def _turn(position: int, turn: dict[str, Any]) -> CorpusTurn:
     acts = [
         Act(
             name,
@@ -117,7 +117,9 @@ def _turn(position: int, turn: dict[str, Any]) -> Turn:
         (f"{act.name.split('-')[0]}-{slot}".lower(), value) for act in acts for slot, value in act.values
     ]
     # A turn without acts is one that the labelling missed, not one that does nothing.
-    return Turn(SYSTEM if position % 2 else USER, turn["text"], acts or None, values, is_first=position == 0)
+    return CorpusTurn(
+        SYSTEM if position % 2 else USER, turn["text"], acts or None, values, is_first=position == 0
+    )
 
 
 CORPUS = Corpus(

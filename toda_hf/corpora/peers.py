@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from toda_hf.corpora.alignment import Act, Turn
-from toda_hf.corpora.corpus import Corpus, Dialogue
+from toda_hf.corpora.alignment import Act, CorpusTurn
+from toda_hf.corpora.corpus import Corpus, CorpusDialogue
 from toda_hf.corpora.raw import Download, RawData
 
 SPEAKERS = {"A": "A", "B": "B", "g": "A", "f": "B"}  # MapTask's giver and follower
 
 
-def read(raw: RawData, archive: Download) -> Iterator[Dialogue]:
+def read(raw: RawData, archive: Download) -> Iterator[CorpusDialogue]:
     # The lists decide: MapTask's folders hold stray files of other splits.
     for name, split in (("train", "train"), ("val", "validation"), ("test", "test")):
         listing = raw.find(archive, f"metadata/{name}_split.txt")
@@ -18,14 +18,14 @@ def read(raw: RawData, archive: Download) -> Iterator[Dialogue]:
             path = listing.parents[1] / name / f"{id_}.txt"
             with raw.reading(path, archive):
                 lines = path.read_text(encoding="utf-8-sig").splitlines()
-                yield Dialogue(id_, split, [_turn(line) for line in lines if line])
+                yield CorpusDialogue(id_, split, [_turn(line) for line in lines if line])
 
 
-def _turn(line: str) -> Turn:
+def _turn(line: str) -> CorpusTurn:
     speaker, text, act = line.split("|")
     if not act:
         raise ValueError("a line ends before its act")
-    return Turn(SPEAKERS[speaker], text, [Act(act)])
+    return CorpusTurn(SPEAKERS[speaker], text, [Act(act)])
 
 
 def _archive(folder: str, repository: str, commit: str) -> Download:

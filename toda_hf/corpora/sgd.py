@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from toda_hf.corpora.alignment import Act, Row, Table, Turn
-from toda_hf.corpora.corpus import Corpus, Dialogue
+from toda_hf.corpora.alignment import Act, CorpusTurn, Row, Table
+from toda_hf.corpora.corpus import Corpus, CorpusDialogue
 from toda_hf.corpora.raw import Download, RawData, read_json
 from toda_hf.data.labels import SYSTEM, USER
 
@@ -34,16 +34,16 @@ ARCHIVE = Download(
 SPEAKERS = {"USER": USER, "SYSTEM": SYSTEM}
 
 
-def read(raw: RawData) -> Iterator[Dialogue]:
+def read(raw: RawData) -> Iterator[CorpusDialogue]:
     for folder, split in (("train", "train"), ("dev", "validation"), ("test", "test")):
         for path in raw.find_all(ARCHIVE, f"{folder}/dialogues_*.json"):
             with raw.reading(path, ARCHIVE):
                 for dialogue in read_json(path):
                     turns = [_turn(turn) for turn in dialogue["turns"]]
-                    yield Dialogue(f"{folder}-{dialogue['dialogue_id']}", split, turns)
+                    yield CorpusDialogue(f"{folder}-{dialogue['dialogue_id']}", split, turns)
 
 
-def _turn(turn: dict[str, Any]) -> Turn:
+def _turn(turn: dict[str, Any]) -> CorpusTurn:
     actions = [action for frame in turn["frames"] for action in frame["actions"]]
     values = [
         (action["slot"], value)
@@ -51,7 +51,7 @@ def _turn(turn: dict[str, Any]) -> Turn:
         if action["slot"] not in ("intent", "count")  # arguments of acts, not slots of a service
         for value in action["values"]
     ]
-    return Turn(
+    return CorpusTurn(
         SPEAKERS[turn["speaker"]], turn["utterance"], [Act(action["act"]) for action in actions], values
     )
 

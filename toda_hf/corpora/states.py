@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from toda_hf.corpora import m2m, multiwoz
-from toda_hf.corpora.alignment import Turn
-from toda_hf.corpora.corpus import STATES, TEXT, Corpus, Dialogue
+from toda_hf.corpora.alignment import CorpusTurn
+from toda_hf.corpora.corpus import STATES, TEXT, Corpus, CorpusDialogue
 from toda_hf.corpora.raw import Download, RawData, read_json
 from toda_hf.data.labels import SYSTEM, USER
 from toda_hf.models.values import DONTCARE, State, normalise
@@ -36,7 +36,7 @@ OFFERING = {"inform", "recommend", "select", "book", "offerbook", "offerbooked"}
 VERSION_20 = Download("multiwoz20", multiwoz.VERSION_21.url.replace("_2.1", "_2.0"), "data.json")
 
 
-def read_multiwoz(raw: RawData, version: Download) -> Iterator[Dialogue]:
+def read_multiwoz(raw: RawData, version: Download) -> Iterator[CorpusDialogue]:
     path = raw.find(version)
     splits = multiwoz.read_splits(raw, path)
     with raw.reading(path, version):
@@ -45,7 +45,7 @@ def read_multiwoz(raw: RawData, version: Download) -> Iterator[Dialogue]:
         for key, dialogue in read_json(path, object_hook=_with_state).items():
             id_ = key.removesuffix(".json")
             turns = list(_turns(dialogue["log"], system_acts.get(id_, {})))
-            yield Dialogue(id_, splits.get(id_, "train"), turns)
+            yield CorpusDialogue(id_, splits.get(id_, "train"), turns)
 
 
 def _with_state(node: dict[str, Any]) -> dict[str, Any]:
@@ -68,7 +68,7 @@ def _set_values(values: State) -> State:
     }
 
 
-def _turns(log: list[dict[str, Any]], system_acts: dict[str, Any]) -> Iterator[Turn]:
+def _turns(log: list[dict[str, Any]], system_acts: dict[str, Any]) -> Iterator[CorpusTurn]:
     topic = ""  # the domain of a `Booking` act is the latest that the system spoke of
     for position, turn in enumerate(log):
         is_system = position % 2
@@ -85,15 +85,15 @@ def _turns(log: list[dict[str, Any]], system_acts: dict[str, Any]) -> Iterator[T
                 values += [(slot, value.strip())] if slot in SLOTS and normalise(value) else []
         # The state after a user's turn is stored with the answer to it.
         state = None if is_system or position + 1 == len(log) else log[position + 1]["state"]
-        yield Turn(SYSTEM if is_system else USER, turn["text"], None, values, state=state)
+        yield CorpusTurn(SYSTEM if is_system else USER, turn["text"], None, values, state=state)
 
 
 def _is_booking(act: tuple[str, Any]) -> bool:
     return act[0].lower().startswith("booking")
 
 
-def read_m2m(raw: RawData, domain: str) -> Iterator[Dialogue]:
-    def turn(speaker: str, exchange: dict[str, Any]) -> Turn:
+def read_m2m(raw: RawData, domain: str) -> Iterator[CorpusDialogue]:
+    def turn(speaker: str, exchange: dict[str, Any]) -> CorpusTurn:
         pairs = exchange.get("dialogue_state") if speaker == USER else None
         state = None if pairs is None else _set_values({pair["slot"]: pair["value"] for pair in pairs})
         return replace(m2m.read_turn(speaker, exchange), acts=None, state=state)

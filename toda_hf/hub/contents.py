@@ -12,7 +12,13 @@ logger = logging.getLogger(__name__)
 
 WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json")
 ORDINARY = ("config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json")
-DATA = ("data/*-universal/*.parquet", "data/*-original/*.parquet", "data/*-states/*", "data/*-text/*.parquet")
+DATA = (
+    "data/*-universal/*.parquet",
+    "data/*-original/*.parquet",
+    "data/*-states/*",
+    "data/*-text/*.parquet",
+    "data/support*/*.parquet",
+)
 CARD = "README.md"
 
 
