@@ -1,5 +1,5 @@
 # The trackers, and what adaptive pre-training and augmentation add, cut to fit a CPU: MiniLM stands in for
-# BERT-base, and Flan-T5 for Pegasus and Marian. All cells of a model take the same number of steps.
+# BERT-base, and Flan-T5-small to paraphrase and translate. All cells of a model take the same number of steps.
 results: ../../benchmarks/results/trackers.jsonl
 
 pretraining:

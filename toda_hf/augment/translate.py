@@ -8,7 +8,10 @@ from toda_hf.augment.rewriting import Rewriting
 
 
 class Translate(Rewriting):
-    default_models = ("Helsinki-NLP/opus-mt-en-es", "Helsinki-NLP/opus-mt-es-en")
+    """Rewords a turn by a round trip through Spanish, with one model for both ways or one for each."""
+
+    # Marian's Spanish models are published only as pickles, which toda does not load.
+    default_models = ("google/flan-t5-base",)
 
     def rewrites(self, texts: list[str], rng: random.Random) -> Iterator[list[str]]:
         there = Generator(self.models[0], "Translate English to Spanish: ")
