@@ -12,7 +12,7 @@ from typing import Any
 
 from toda_hf.corpora import CORPORA
 from toda_hf.research.grids.plan import Cell, read_grid
-from toda_hf.research.grids.running import read_results
+from toda_hf.research.grids.results import read_results
 from toda_hf.research.grids.summary import STATE_SCORES, by_seeds, paper_figure, spread, thesis_figures
 
 Row = dict[str, Any]

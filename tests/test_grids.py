@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from statistics import fmean, stdev
 
 import pytest
@@ -42,6 +43,40 @@ def test_a_grid_skips_finished_cells_and_stands_beside_the_thesis(grid, tmp_path
     for pretrained in (tmp_path / "runs").iterdir():
         configs = yaml.safe_load((pretrained / "recipe.yaml").read_text())["config"]
         assert sorted(configs) == [f"{name}-universal" for name in ("dstc", "e2e", "m2m", "multiwoz", "sgd")]
+
+
+@pytest.fixture
+def one_cell(tmp_path):
+    keys = {"models": {"bert": {}}, "cells": [{"corpus": "m2m", "schema": "universal", "model": "bert"}]}
+    (tmp_path / "grid.yaml").write_text(yaml.safe_dump(keys))
+    return tmp_path / "grid.yaml"
+
+
+def test_results_and_kept_models_count_only_for_their_own_data(grid, one_cell, dataset, tmp_path):
+    other = shutil.copytree(dataset, tmp_path / "other")
+    assert "0 of 1 cells" in grid(one_cell, "--keep").err
+    assert "0 of 1 cells" in grid(one_cell, "--keep", "--data", other).err
+    assert "1 of 1 cells" in grid(one_cell, "--data", other / "data" / "..").err
+    assert "1 of 1 cells" in grid(one_cell).err
+    trained_on = {yaml.safe_load(path.read_text())["data"] for path in tmp_path.glob("runs/*/recipe.yaml")}
+    assert trained_on == {str(dataset), str(other)}
+
+
+def test_results_that_name_no_data_count_for_the_default(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "benchmarks" / "results" / "peers.jsonl", tmp_path)
+    words = ["grid", ROOT / "recipes" / "grids" / "peers.yaml", "--results", "peers.jsonl"]
+    assert "| maptask" in toda(*words).out
+    assert "| maptask" in toda(*words, "--data", tmp_path / "toda").out
+    assert "elsewhere is not a built dataset" in toda(*words, "--data", "elsewhere").error
+
+
+@pytest.mark.parametrize("name", ["results.md", "results.jsonl"])
+def test_a_grid_leaves_other_peoples_files_alone(grid, one_cell, tmp_path, name):
+    (tmp_path / name).write_text("my notes")
+    assert name in grid(one_cell).error
+    assert (tmp_path / name).read_text() == "my notes"
+    assert not (tmp_path / "runs").exists()
 
 
 def test_the_thesis_grid_has_every_cell_of_its_tables():

@@ -3,11 +3,14 @@
 import io
 import logging
 import os
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
+from types import FrameType
 
 from toda_hf.data.errors import TodaError
 
@@ -22,16 +25,20 @@ QUIET_LIBRARIES = {
 }
 
 MAX_WARNINGS = 30  # each file of a large folder may have the same to say
+# What `kill`, a scheduler or a closed terminal sends. Windows has no SIGHUP.
+STOP_SIGNALS = [own for own in signal.Signals if own.name in ("SIGTERM", "SIGHUP")]
 
 
 class _OneLine(logging.Formatter):
+    """Formats a message as one line, which starts with "Warning:" or "Error:" if it is one."""
+
     def format(self, record: logging.LogRecord) -> str:
         prefix = f"{record.levelname.capitalize()}: " if record.levelno >= logging.WARNING else ""
         return prefix + printable(record.getMessage())
 
 
 def printable(text: str) -> str:
-    """The text on one line, with any control character spelt out so that a terminal does not obey it."""
+    """Return the text on one line, with control characters spelt out so that a terminal cannot obey them."""
     spaced = " ".join(text.split())
     return "".join(char if char.isprintable() or char == "\u200d" else ascii(char)[1:-1] for char in spaced)
 
@@ -43,22 +50,39 @@ def _warn(message: Warning | str, number: int) -> None:
         logger.warning("There are more warnings. To see a file's, run the command on it alone.")
 
 
+def _stop(number: int, _: FrameType | None) -> None:
+    raise SystemExit(128 + number)  # the status that a shell gives a process which a signal ended
+
+
+@contextmanager
+def _stopping_tidily() -> Iterator[None]:
+    """Turn a request to stop into an ordinary exit, which removes the temporary copies of users' data."""
+    with ExitStack() as restore:
+        for number in STOP_SIGNALS:
+            # A signal that is ignored, as under `nohup`, or that the calling program handles, stays so.
+            if (
+                threading.current_thread() is threading.main_thread()
+                and signal.getsignal(number) == signal.SIG_DFL
+            ):
+                restore.callback(signal.signal, number, signal.signal(number, _stop))
+        yield
+
+
 @contextmanager
 def reporting() -> Iterator[None]:
-    """Run a command: a user's mistake ends it with one line and a non-zero status, not a traceback."""
+    """Run a command so that a user's mistake ends it with one line and a non-zero status, not a traceback."""
     for name, value in QUIET_LIBRARIES.items():
         os.environ.setdefault(name, value)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # a letter that the locale lacks is no reason to stop
+        # A letter that the locale lacks is no reason to stop.
+        sys.stdout.reconfigure(errors="backslashreplace")
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_OneLine())
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     numbers = count(1)
     try:
-        with warnings.catch_warnings():
+        with _stopping_tidily(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _warn(message, next(numbers))
             yield
     except TodaError as error:

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from toda_hf.cli.options import ModelOption, RevisionOption
-from toda_hf.data.errors import TodaError
 
 logger = logging.getLogger(__name__)
 
@@ -20,11 +19,9 @@ def export(
 ) -> None:
     """Write a tagger as ONNX, with its tokenizer and labels, for programs without toda."""
     from toda_hf.runtime.onnx.export import ONNX_FILE, export_onnx
-    from toda_hf.runtime.onnx.saved import CONFIG, SavedTagger
+    from toda_hf.runtime.onnx.saved import SavedTagger
     from toda_hf.runtime.runners import BUNDLED, locate
 
     saved = SavedTagger(locate(model or BUNDLED, revision), revision)
-    if (out / CONFIG).exists() and not (out / ONNX_FILE).exists():
-        raise TodaError(f"{out} has a {CONFIG} of its own, which would be lost. Name another folder with -o.")
     export_onnx(saved, out, quantised=not fp32)
     logger.info("Wrote %s", out / ONNX_FILE)

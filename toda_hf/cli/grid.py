@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from toda_hf.outputs import check_writable, staged_file
+from toda_hf.outputs import check_own, check_writable, staged_file
 
 
 def grid(
@@ -28,17 +28,20 @@ def grid(
 ) -> None:
     """Train and score each unfinished cell of a grid, and print the means beside the published figures."""
     from toda_hf.research.grids.plan import read_grid, results_file, select
-    from toda_hf.research.grids.running import read_results, run_cells
-    from toda_hf.research.grids.summary import summarise
+    from toda_hf.research.grids.results import read_results
+    from toda_hf.research.grids.running import run_cells
+    from toda_hf.research.grids.summary import SUMMARY_MARK, summarise
     from toda_hf.training.keys import parse_flags
 
     path = Path(words[0])
     cells, named = read_grid(path, parse_flags(words[1:]))
     results = results_file(path, results or named, work)
+    summary = results.with_suffix(".md" if split == "test" else f".{split}.md")
     check_writable(results.parent)
+    check_own(summary.resolve(), SUMMARY_MARK.encode(), "Move it, or name another file with --results.")
     with redirect_stdout(sys.stderr):  # Trainer prints its progress
         run_cells(select(cells, only or []), data, split, work, results, keep)
-    table = summarise(cells, read_results(results, split), split)
-    with staged_file(results.with_suffix(".md" if split == "test" else f".{split}.md")) as stage:
+    table = summarise(cells, read_results(results, split, data), split)
+    with staged_file(summary) as stage:
         stage.write_text(table, encoding="utf-8")
     print(table, end="")

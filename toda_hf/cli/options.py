@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from toda_hf.logs.layout import KEYS, make_layout
+from toda_hf.outputs import check_own
 
 LogsArgument = Annotated[
     list[Path],
@@ -52,6 +53,13 @@ LAYOUT_OPTIONS: dict[str, tuple[Any, str]] = {
     "sheet": (str | None, "The sheet of an Excel workbook."),
     "encoding": (str | None, "The encoding of a text file. [default: utf-8]"),
 }
+
+
+def check_default_output(context: typer.Context, out: Path, mark: bytes) -> None:
+    """Raise a `TodaError` if `-o` was left out, and a file without toda's `mark` has the default name."""
+    source = context.get_parameter_source("out")
+    if source is not None and source.name == "DEFAULT":
+        check_own(out, mark, "Name the output with -o.")
 
 
 def reads_logs(command: Callable[..., None]) -> Callable[..., None]:

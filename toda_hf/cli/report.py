@@ -13,6 +13,7 @@ from toda_hf.cli.options import (
     ModelOption,
     RevisionOption,
     ThresholdOption,
+    check_default_output,
     reads_logs,
 )
 from toda_hf.logs.dialogues import gather_turns
@@ -25,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 @reads_logs
 def report(
+    context: typer.Context,
     files: LogsArgument,
     out: Annotated[Path, typer.Option("-o", "--out", help="The page to write.")] = Path("report.html"),
     model: ModelOption = None,
@@ -41,6 +43,7 @@ def report(
     """Show where a log's conversations go wrong, in one HTML page that needs no network."""
     paths = list_files(files)
     check_output(out, paths, (".html", ".htm"))
+    check_default_output(context, out, b"Made by toda")  # the page's footer
     logs = [read_log(path, layout) for path in paths]
 
     from toda_hf.report.page import write_report

@@ -1,5 +1,7 @@
 """Writes records in the format that a file's ending names."""
 
+import os
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 from toda_hf.data.errors import TodaError
 from toda_hf.logs.formats.delimited import write_delimited
 from toda_hf.logs.formats.json_text import write_json, write_json_lines
+from toda_hf.logs.reading import STANDARD_INPUT
 from toda_hf.logs.replay import Replay
 from toda_hf.outputs import check_writable, staged_file
 
@@ -16,12 +19,28 @@ ENDINGS = (*SEPARATORS, ".xlsx", *NESTING)
 
 
 def check_output(path: Path, inputs: Sequence[Path], endings: Sequence[str] = ENDINGS) -> None:
-    """Refuse before the work, not after it."""
-    if path.suffix.lower() not in endings or path.is_dir():
+    """Raise a `TodaError`, before any work is done, if an output cannot be written or would replace an input.
+
+    Args:
+        path: The file to write.
+        inputs: The files that the command reads, where `-` is standard input.
+        endings: The endings that the output may have.
+    """
+    place = path.resolve()  # `new/../a.csv` is `a.csv`, even while `new` does not exist
+    if path.suffix.lower() not in endings or place.is_dir():
         raise TodaError(f"Cannot write {path}: name a file that ends in {', '.join(endings)}.")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+    if place.exists() and any(_is_read_from(place, source) for source in inputs):
         raise TodaError(f"{path} is an input, and would be overwritten. Name another output.")
-    check_writable(path.parent)
+    check_writable(place.parent)
+
+
+def _is_read_from(file: Path, source: Path) -> bool:
+    """Return whether reading `source` reads this file, by any name or through a shell's `<`."""
+    try:
+        status = os.fstat(sys.stdin.fileno()) if source == STANDARD_INPUT else source.stat()
+    except OSError:  # a missing input is reported when it is read
+        return False
+    return os.path.samestat(file.stat(), status)
 
 
 def write_rows(
@@ -31,10 +50,13 @@ def write_rows(
     arrow_types: dict[str, Any] | None = None,
     is_one_record: bool = False,
 ) -> None:
-    """
+    """Write the rows to a file, which appears whole or not at all.
+
     Args:
-        rows: They may be gone through more than once.
+        rows: The records to write. Some formats go through them more than once.
+        path: The file to write, whose ending chooses the format.
         verbatim: In CSV, leave alone what a spreadsheet would take for a formula.
+        arrow_types: In Parquet, the types of the columns that should not be guessed from their values.
         is_one_record: In JSON, write the only record without a list around it.
     """
     ending = path.suffix.lower()

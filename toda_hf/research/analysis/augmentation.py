@@ -17,7 +17,7 @@ ORIGINAL = "original"
 
 
 def statistics(folders: Sequence[Path]) -> list[list[str]]:
-    """A row for the original dialogues, and one for each method. As in the paper, only users' turns count."""
+    """Return a row for the original dialogues and one for each method, counting only users' turns."""
     rows: list[list[str]] = []
     for folder in folders:
         if not is_built_dataset(folder) or AUGMENTED_KEY not in (header := read_header(folder)):
@@ -45,7 +45,7 @@ def _sizes(dialogues: list[Dialogue]) -> list[str]:
 
 
 def _bleu(new: list[Dialogue], sources: list[Dialogue]) -> str:
-    """Of each new turn against the source's turn in the same place, from 0 to 1."""
+    """Return the BLEU-2, from 0 to 1, of the new turns against their sources' turns in the same places."""
     pairs = [
         pair
         for turns, source in zip(new, sources, strict=True)

@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.typing import ColorType
 
 from toda_hf.corpora.corpus import STATES
 from toda_hf.data.errors import TodaError
 from toda_hf.research.analysis.pictures import picture
 from toda_hf.research.grids.plan import Cell, digest, read_grid, results_file, select
-from toda_hf.research.grids.running import read_results
-from toda_hf.research.grids.summary import Run, by_seeds
+from toda_hf.research.grids.results import Run, read_results, usual_data
+from toda_hf.research.grids.summary import by_seeds
 from toda_hf.training.keys import parse_flags
 from toda_hf.training.recipe import make_recipe
 
@@ -23,18 +24,21 @@ SCORE = "joint_goal_accuracy"
 VARIED_KEYS = ("augment", "augment_level", "augment_model", "seed")
 
 
-def finished_runs(words: Sequence[str], only: list[str], results: Path | None, split: str) -> Groups:
+def finished_runs(
+    words: Sequence[str], only: list[str], results: Path | None, split: str, data: str | None
+) -> Groups:
+    """Return a grid's finished tracker runs, grouped over seeds. The arguments are those of `toda grid`."""
     path = Path(words[0])
     cells, named = read_grid(path, parse_flags(words[1:]))
     results = results_file(path, results or named, Path("runs"))
     tracked = [cell for cell in select(cells, only) if cell.place["schema"] == STATES]
-    if groups := by_seeds(tracked, read_results(results, split)):
+    if groups := by_seeds(tracked, read_results(results, split, data or usual_data(results))):
         return groups
     raise TodaError(f"{results} has no tracker's {split} scores for these cells. Run `toda grid` first.")
 
 
 def draw_levels(groups: Groups, split: str, out: Path) -> None:
-    """A line for each method, which starts at the same recipe without it."""
+    """Draw a line for each augmentation, whose point at level 0 is the same recipe without it."""
     plain: dict[str, list[Run]] = {}
     lines: dict[tuple[str, str], dict[float, list[Run]]] = {}
     names: dict[tuple[str, str], str] = {}
@@ -66,6 +70,7 @@ def draw_levels(groups: Groups, split: str, out: Path) -> None:
 
 
 def draw_domains(groups: Groups, split: str, out: Path) -> None:
+    """Draw a group of bars for each domain, with a bar for each model."""
     domains = sorted({domain for _, runs in groups for run in runs for domain in run["per_domain"]})
     if not domains:
         raise TodaError("These cells' slots have no domains, as `hotel-area` has.")
@@ -88,7 +93,7 @@ def draw_domains(groups: Groups, split: str, out: Path) -> None:
 
 
 def _name(cell: Cell, groups: Groups) -> str:
-    """By its model, and by whatever else tells it from the others."""
+    """Return a cell's name for a legend: its model, and whatever else tells it from the others."""
     varied = [axis for axis in ("corpus", "share") if len({other.place[axis] for other, _ in groups}) > 1]
     return ", ".join(str(cell.place[axis]) for axis in ("model", *varied))
 
@@ -98,12 +103,12 @@ def _spread(scores: Iterable[float]) -> tuple[float, float]:
     return fmean(percents or [np.nan]), stdev(percents) if len(percents) > 1 else np.nan
 
 
-def _colour(number: int) -> Any:
-    """Ten strong colours, and then their pale twins."""
+def _colour(number: int) -> ColorType:
+    """Return one of ten strong colours or, once those are used, one of their pale twins."""
     return colormaps["tab20"](2 * number % 20 + number // 10 % 2)
 
 
-def _finish(axes: Any, split: str) -> None:
+def _finish(axes: Axes, split: str) -> None:
     axes.set_ylabel(f"joint goal accuracy on {split}, %")
     axes.set_title("Error bars: the standard deviation, where there are several seeds", fontsize=9)
     axes.grid(axis="y", alpha=0.3)

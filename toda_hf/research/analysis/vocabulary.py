@@ -16,17 +16,19 @@ TOP = 10_000
 
 
 def commonest(texts: Iterable[str]) -> set[str]:
+    """Return the `TOP` commonest words of the texts, whatever their case."""
     counts = Counter(word for text in texts for word in re.findall(r"[^\W\d_]+", text.casefold()))
     # `most_common` would settle ties by order, in favour of the corpus that DialoGLUE starts with.
     return set(sorted(counts, key=lambda word: (-counts[word], word))[:TOP])
 
 
 def overlaps(vocabularies: list[set[str]]) -> np.ndarray:
-    """The percentage of each row's words that each column has. Small corpora have under `TOP` words."""
+    """Return a matrix with the percentage of each row's words that each column's vocabulary has too."""
     return np.array([[100 * len(row & column) / len(row) for column in vocabularies] for row in vocabularies])
 
 
 def draw_overlap(books: Path, data: str, config: str, out: Path) -> None:
+    """Draw the overlaps among the words of `books`, of DialoGLUE and of a config's training split."""
     try:
         with books.open(encoding="utf-8-sig") as file:
             vocabularies = {books.name: commonest(file)}

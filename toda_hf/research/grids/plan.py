@@ -13,7 +13,7 @@ from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.training.keys import read_keys
 from toda_hf.training.recipe import Recipe, make_recipe
 
-Keys = dict[str, Any]
+Keys = dict[str, Any]  # a recipe's keys, as the user wrote them
 Item = TypeVar("Item")
 OneOrMore = Annotated[
     list[Item], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
@@ -28,7 +28,7 @@ class _Strict(BaseModel):
 
 
 class _Block(_Strict):
-    """Every combination of these is a cell."""
+    """An entry under `cells`, which stands for every combination of its values."""
 
     corpus: OneOrMore[str]
     schema_: OneOrMore[Literal["universal", "original", "states"]]
@@ -39,6 +39,8 @@ class _Block(_Strict):
 
 
 class _Grid(_Strict):
+    """The content of a grid file."""
+
     results: Path | None = None
     pretraining: dict[str, Keys] = {}
     models: dict[str, Keys]
@@ -47,10 +49,19 @@ class _Grid(_Strict):
 
 @dataclass(frozen=True)
 class Cell:
-    place: dict[str, Any]  # its value on each axis
+    """One run of a grid.
+
+    Attributes:
+        place: Its value on each axis, such as its corpus and its seed.
+        keys: Its recipe.
+        pretraining: The recipe of the run that it starts from, which may have `pretraining` of its own.
+        thesis: The name of the published model whose figures it is shown beside.
+    """
+
+    place: Keys
     keys: Keys
-    pretraining: Keys | None  # of the run that it starts from, which may have `pretraining` of its own
-    thesis: str  # the published model to stand beside
+    pretraining: Keys | None
+    thesis: str
 
     @property
     def name(self) -> str:
@@ -65,13 +76,13 @@ class Cell:
         return digest([self.keys, self.pretraining])
 
 
-def digest(keys: Any) -> str:
-    """Changes with any key, so that a result is never shown for settings that it did not have."""
+def digest(keys: object) -> str:
+    """Return a short hash of settings, so that a result is never shown for settings that it did not have."""
     return hashlib.sha256(json.dumps(keys, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def read_grid(path: Path, overrides: Keys) -> tuple[list[Cell], Path | None]:
-    """The cells, and the file that the grid names for its results."""
+    """Return a grid's cells, with `overrides` set in each, and the file that it names for its results."""
     try:
         grid = _Grid(**read_keys(path))
     except ValidationError as error:
@@ -80,7 +91,7 @@ def read_grid(path: Path, overrides: Keys) -> tuple[list[Cell], Path | None]:
     cells = []
     for block in grid.cells:
         for values in product(block.corpus, block.schema_, block.share, block.model, block.seed):
-            place: dict[str, Any] = dict(zip(AXES, values, strict=True))
+            place: Keys = dict(zip(AXES, values, strict=True))
             keys = _keys(path, "models", grid.models, place["model"]) | block.keys | overrides
             name = keys.pop("pretraining", None)
             pretraining = _pretraining(path, grid.pretraining, [name], place, overrides) if name else None
@@ -95,6 +106,7 @@ def read_grid(path: Path, overrides: Keys) -> tuple[list[Cell], Path | None]:
 
 
 def results_file(grid: Path, named: Path | None, work: Path) -> Path:
+    """Return the file for a grid's results: the one that was named, or one in the `work` folder."""
     results = named or work / f"{grid.stem}.jsonl"
     if results.suffix != ".jsonl":
         raise TodaError(f"The results go in a file that ends in .jsonl, not {results}.")
@@ -102,7 +114,7 @@ def results_file(grid: Path, named: Path | None, work: Path) -> Path:
 
 
 def select(cells: list[Cell], conditions: list[str]) -> list[Cell]:
-    """The cells that meet every `axis=value`. Several values for one axis are alternatives."""
+    """Return the cells that meet every `axis=value`. Several values for one axis are alternatives."""
     wanted: dict[str, set[str]] = {}
     for condition in ",".join(conditions).split(",") if conditions else ():
         axis, _, value = (part.strip() for part in condition.partition("="))
@@ -116,7 +128,7 @@ def select(cells: list[Cell], conditions: list[str]) -> list[Cell]:
 
 
 def _keys(path: Path, section: str, entries: dict[str, Keys], name: str) -> Keys:
-    """An entry's keys, over those of the recipe file that it names."""
+    """Return the keys of the recipe file that an entry names, with the entry's own keys in their place."""
     if name not in entries:
         raise TodaError(f"{path}: {name!r} is not under {section}.{did_you_mean(name, entries)}")
     keys = dict(entries[name])
@@ -128,7 +140,7 @@ def _keys(path: Path, section: str, entries: dict[str, Keys], name: str) -> Keys
 def _pretraining(
     path: Path, entries: dict[str, Keys], names: list[str], place: Keys, overrides: Keys
 ) -> Keys:
-    """The keys of the last of `names`, each of which the one before it starts from."""
+    """Return the keys of the last pre-training in `names`, a chain in which each starts from the next."""
     name = names[-1]
     if name in names[:-1]:
         raise TodaError(f"{path}: the pre-training {name!r} starts from itself.")
@@ -150,11 +162,12 @@ def _pretraining(
 
 
 def _check(path: Path, name: str, keys: Keys) -> Recipe:
-    """Find a mistake before hours of training, not after."""
+    """Return the keys as a recipe, so that a mistake in them shows before hours of training."""
     return make_recipe(keys | {"output_dir": name}, {key: f"{path}, {name}, {key}" for key in keys})
 
 
 def _without(corpus: str, configs: dict[str, float]) -> dict[str, float]:
+    """Return the configs that do not come from this corpus."""
     if "universal" in configs:
         raise TodaError(
             "Pre-training must leave out each cell's corpus: list configs one by one, not `universal`."

@@ -5,16 +5,14 @@ import logging
 import shutil
 import time
 from pathlib import Path
-from typing import Any
 
 import torch
 
 from toda_hf.corpora.corpus import STATES
 from toda_hf.corpora.loading import load_config, partial_corpora
 from toda_hf.data.errors import TodaError
-from toda_hf.logs.reading import read_log
-from toda_hf.logs.writing.files import write_rows
 from toda_hf.research.grids.plan import Cell, Keys, digest
+from toda_hf.research.grids.results import DEFAULT_DATA, Run, add_result, data_name, read_results
 from toda_hf.tasks.acts.evaluation import evaluate_dataset
 from toda_hf.tasks.acts.tagger import Tagger
 from toda_hf.tasks.states.evaluation import dataset_turns, score_tracked, track_unseen
@@ -26,13 +24,18 @@ from toda_hf.training.trainer import make_arguments
 logger = logging.getLogger(__name__)
 
 
-def read_results(path: Path, split: str) -> dict[str, dict[str, Any]]:
-    """The finished cells, by digest."""
-    return {row["digest"]: row for row in _rows(path) if row["split"] == split}
-
-
 def run_cells(cells: list[Cell], data: str, split: str, work: Path, results: Path, keep: bool) -> None:
-    finished = read_results(results, split)
+    """Train and score each cell that has no result on this data yet, adding each result as it comes.
+
+    Args:
+        cells: The runs that are wanted.
+        data: The folder of the built dataset.
+        split: The split to score.
+        work: The folder for the models.
+        results: The JSON Lines file of results.
+        keep: Whether a cell's model stays once it is scored. Pre-trained models always stay.
+    """
+    finished = read_results(results, split, data)
     pending = [cell for cell in cells if cell.digest not in finished]
     if split == "validation" and any(
         make_recipe(c.keys | {"output_dir": "-"}).train_on_validation for c in cells
@@ -46,7 +49,7 @@ def run_cells(cells: list[Cell], data: str, split: str, work: Path, results: Pat
     for number, cell in enumerate(pending, start=1):
         logger.info("Cell %d of %d: %s", number, len(pending), cell.name)
         keys = _on_pretrained(cell.keys, cell.pretraining, data, work)
-        folder = _trained(keys, data, work / f"{cell.name}-{cell.digest}")
+        folder = _trained(keys, data, work, f"{cell.name}-{cell.digest}")
         run = json.loads((folder / "results.json").read_text(encoding="utf-8"))
         started = time.monotonic() - run["train_runtime"]  # a kept model was trained earlier
         if cell.place["schema"] == STATES:
@@ -55,54 +58,49 @@ def run_cells(cells: list[Cell], data: str, split: str, work: Path, results: Pat
         else:
             scores = _score_tagger(folder, data, cell.config, split)
         row = cell.place | {
+            "data": data_name(data),
             "split": split,
             "digest": cell.digest,
             "partial_copy": cell.place["corpus"] in partial_corpora(data),
             "hardware": _hardware(keys, folder),
             "seconds": round(time.monotonic() - started),
         }
-        row |= _rounded(scores)
-        write_rows([*_rows(results), row], results)
+        add_result(results, row | _rounded(scores))
         if not keep:
             shutil.rmtree(folder)
 
 
 def _on_pretrained(keys: Keys, pretraining: Keys | None, data: str, work: Path) -> Keys:
-    """The keys, with the model that their pre-training makes as the base."""
+    """Run any pre-training, and return the keys with its model as their `base_model`."""
     if pretraining is None:
         return keys
     own = dict(pretraining)
     own = _on_pretrained(own, own.pop("pretraining", None), data, work)
-    return keys | {"base_model": str(_trained(own, data, work / f"pretrained-{digest(pretraining)}"))}
+    return keys | {"base_model": str(_trained(own, data, work, f"pretrained-{digest(pretraining)}"))}
 
 
-def _score_tagger(folder: Path, data: str, config: str, split: str) -> dict[str, Any]:
+def _score_tagger(folder: Path, data: str, config: str, split: str) -> Run:
     tagger = Tagger(folder)
     scores = evaluate_dataset(tagger, data, config, split, tagger.reads_system_acts).results[0]
     return {"given_system_acts": tagger.reads_system_acts} | scores
 
 
-def _score_tracker(folder: Path, data: str, config: str, split: str) -> dict[str, Any]:
+def _score_tracker(folder: Path, data: str, config: str, split: str) -> Run:
     tracker = Tracker(folder)
     return score_tracked(track_unseen(tracker.track, dataset_turns(data, config, split)), tracker.slots)
 
 
-def _trained(keys: Keys, data: str, folder: Path) -> Path:
+def _trained(keys: Keys, data: str, work: Path, name: str) -> Path:
+    """Return the folder of the model that these keys give on this data, training it unless it is there."""
+    is_default = data_name(data) == DEFAULT_DATA
+    folder = work / (name if is_default else f"{name}-{digest(data_name(data))}")
     if not (folder / "tokenizer_config.json").is_file():  # the last file of a finished run
         train(make_recipe(keys | {"data": data, "output_dir": str(folder)}))
     return folder
 
 
-def _rows(path: Path) -> list[dict[str, Any]]:
-    if not path.is_file() or not path.stat().st_size:
-        return []
-    rows = read_log(path).rows
-    if not all("digest" in row and "split" in row for row in rows):
-        raise TodaError(f"{path} does not hold a grid's results. Name another file with --results.")
-    return rows
-
-
 def _hardware(keys: Keys, folder: Path) -> str:
+    """Describe the device and the precision that a run with these keys trains on."""
     arguments = make_arguments(make_recipe(keys | {"output_dir": str(folder)}).training_arguments)
     precision = "bf16" if arguments.bf16 else "fp16" if arguments.fp16 else "fp32"
     if arguments.device.type == "cuda":
@@ -113,5 +111,5 @@ def _hardware(keys: Keys, folder: Path) -> str:
     return f"{name}, {torch.get_num_threads()} thread(s), {precision}"
 
 
-def _rounded(scores: dict[str, Any]) -> dict[str, Any]:
+def _rounded(scores: Run) -> Run:
     return json.loads(json.dumps(scores), parse_float=lambda digits: round(float(digits), 5))

@@ -1,19 +1,18 @@
-"""A grid's means and deviations beside the published figures, as Markdown tables."""
+"""Sets a grid's means and deviations beside the published figures, as Markdown tables."""
 
 import csv
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any
 
 from toda_hf.corpora.corpus import STATES
 from toda_hf.markdown import as_text
 from toda_hf.research.grids.plan import Cell
-
-Run = dict[str, Any]
+from toda_hf.research.grids.results import Run
 
 THESIS_SCORES = Path(__file__).with_name("thesis_scores.csv")  # its tables 5.1, 5.2, 5.4, 5.5 and 5.6
 PAPER_SCORES = Path(__file__).with_name("paper_scores.csv")  # Maheshwari and Nangi's tables 3, 4 and 5
 BEST = "best"
+SUMMARY_MARK = "Mean ± standard deviation over seeds."  # by which a later run knows its own summary
 PLACE = ("Corpus", "Schema", "Data", "Model", "Seeds")
 ACT_COLUMNS = ("Micro F1", "Macro F1", "Worst macro", "Thesis")
 STATE_COLUMNS = ("Validation", "Joint goal accuracy", "Slot F1", "Slot accuracy", "Paper")
@@ -33,8 +32,8 @@ NOTES = {
 
 
 def by_seeds(cells: list[Cell], results: dict[str, Run]) -> list[tuple[Cell, list[Run]]]:
-    """The finished runs of the cells that differ only in their seed, with the first of those cells."""
-    groups: dict[tuple[Any, ...], tuple[Cell, list[Run]]] = {}
+    """Group the finished cells that differ only by seed, and return each group's first cell and runs."""
+    groups: dict[tuple[object, ...], tuple[Cell, list[Run]]] = {}
     for cell in cells:
         if cell.digest in results:
             place = tuple(value for axis, value in cell.place.items() if axis != "seed")
@@ -43,6 +42,7 @@ def by_seeds(cells: list[Cell], results: dict[str, Run]) -> list[tuple[Cell, lis
 
 
 def summarise(cells: list[Cell], results: dict[str, Run], split: str) -> str:
+    """Return the Markdown tables of the finished cells, one for taggers and one for trackers, with notes."""
     groups = by_seeds(cells, results)
     finished = [run for _, runs in groups for run in runs]
     lines = []
@@ -52,9 +52,7 @@ def summarise(cells: list[Cell], results: dict[str, Run], split: str) -> str:
         rows = [[*_place(cell, runs), *scores(cell, runs)] for cell, runs in own]
         table = ((*PLACE, *columns), ["---"] * 4 + ["--:"] * (len(columns) + 1), *rows)
         lines += [*(f"| {' | '.join(row)} |" for row in table), "", note, ""] * bool(rows)
-    lines.append(
-        f"{len(finished)} of {len(cells)} cells, on the {split} split. Mean ± standard deviation over seeds."
-    )
+    lines.append(f"{len(finished)} of {len(cells)} cells, on the {split} split. {SUMMARY_MARK}")
     for key, (mark, note) in NOTES.items():
         lines += ["", f"{mark} {note}"] * any(run.get(key) for run in finished)
     return "\n".join(lines) + "\n"
@@ -84,17 +82,19 @@ def _state_scores(cell: Cell, runs: list[Run]) -> list[str]:
 
 
 def paper_figure(cell: Cell) -> str:
+    """Return the paper's joint goal accuracy for this cell's model and corpus, or a dash if it has none."""
     with PAPER_SCORES.open(encoding="utf-8", newline="") as file:
         rows = (row for row in csv.DictReader(file) if row["model"] == cell.thesis)
         return next(rows, {}).get(cell.place["corpus"]) or "-"
 
 
 def spread(values: list[float]) -> str:
+    """Return the mean as text, with the standard deviation if there are several values."""
     return f"{fmean(values):.1f}" + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")
 
 
 def thesis_figures(cell: Cell) -> str:
-    """Micro / macro F1 of the thesis's model or, for `best`, the highest of each among its models."""
+    """Return the thesis's micro / macro F1 for this cell. For `best`, each is the highest of any model."""
     with THESIS_SCORES.open(encoding="utf-8", newline="") as file:
         rows = [
             row

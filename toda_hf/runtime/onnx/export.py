@@ -1,13 +1,16 @@
-"""A tagger as one ONNX file, for programs in other languages."""
+"""Writes a tagger as one ONNX file, for programs in other languages."""
 
 import shutil
 from pathlib import Path
 
 import numpy as np
+import onnx
+from google.protobuf.message import DecodeError
 
+from toda_hf.data.errors import TodaError
 from toda_hf.outputs import staged_folder
 from toda_hf.runtime.onnx.encoder import Encoder
-from toda_hf.runtime.onnx.graph import Graph
+from toda_hf.runtime.onnx.graph import GRAPH_NAME, Graph
 from toda_hf.runtime.onnx.head import Head
 from toda_hf.runtime.onnx.runner import OnnxRunner
 from toda_hf.runtime.onnx.saved import CONFIG, TOKENIZER, SavedTagger
@@ -16,6 +19,18 @@ ONNX_FILE = "model.onnx"
 
 
 def export_onnx(saved: SavedTagger, folder: Path, quantised: bool) -> None:
+    """Write a tagger's graph, tokenizer and config in a folder. Only an earlier export is replaced.
+
+    Args:
+        saved: The tagger to export.
+        folder: Where the three files go. Files with other names stay.
+        quantised: Whether to store the encoder's weights in 8 bits.
+    """
+    taken = [name for name in (CONFIG, TOKENIZER, ONNX_FILE) if (folder.resolve() / name).exists()]
+    if taken and not _holds_an_export(folder.resolve()):
+        raise TodaError(
+            f"{folder} has a {taken[0]} of its own, which would be lost. Name another folder with -o."
+        )
     OnnxRunner(saved, quantised, cache_size=0)  # refuses weights that would not run
     graph = Graph()
     input_ids = graph.input("input_ids", np.int64, ["turns", "tokens"])
@@ -24,3 +39,12 @@ def export_onnx(saved: SavedTagger, folder: Path, quantised: bool) -> None:
         (stage / ONNX_FILE).write_bytes(graph.to_bytes())
         saved.tokenizer.save(str(stage / TOKENIZER))
         shutil.copyfile(saved.folder / CONFIG, stage / CONFIG)
+
+
+def _holds_an_export(folder: Path) -> bool:
+    if any(folder.glob("*.safetensors")):  # the config and the tokenizer belong to those weights
+        return False
+    try:
+        return onnx.load(folder / ONNX_FILE, load_external_data=False).graph.name == GRAPH_NAME
+    except (OSError, DecodeError):
+        return False

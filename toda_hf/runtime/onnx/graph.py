@@ -13,13 +13,14 @@ IR_VERSION = 10
 
 Value = str  # the name of an input, or of an operator's result
 Shape = Sequence[int | str]
+GRAPH_NAME = "toda"  # by which a later export knows an earlier one
 
 
 class Graph:
     def __init__(self) -> None:
         opsets = [helper.make_opsetid(*opset) for opset in OPSETS.items()]
         self._model = helper.make_model(
-            helper.make_graph([], "toda", [], []), opset_imports=opsets, ir_version=IR_VERSION
+            helper.make_graph([], GRAPH_NAME, [], []), opset_imports=opsets, ir_version=IR_VERSION
         )
         self._graph = self._model.graph
 
