@@ -4,17 +4,21 @@ INSTALLED := .venv/.installed
 # pip compiles nothing here, so with this set every process of a test would compile torch anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint
+.PHONY: demo test test-slow lint
 
 demo: $(INSTALLED)
 	$(BIN)/toda tag examples/support_chats.csv
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow"
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 # torch goes in first, so that no other package picks a build of it.

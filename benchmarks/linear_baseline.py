@@ -21,13 +21,16 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
 from toda_hf.console import reporting
-from toda_hf.corpora.loading import annotated_acts, load_config, read_dialogues
+from toda_hf.corpora.loading import annotated_acts, load_config, read_rows
+from toda_hf.data.dialogue import Dialogue
 from toda_hf.data.labels import SPEAKERS
-from toda_hf.metrics.scoring import PEERS, score_turns
+from toda_hf.data.rows import rows_of
+from toda_hf.metrics.scoring import PEERS, ScoredTurn, score_turns
+from toda_hf.metrics.types import GroupScores
 from toda_hf.research.grids.plan import read_grid
 from toda_hf.tasks.acts.corpus_examples import corpus_examples
-from toda_hf.terminal import show_scores
-from toda_hf.training.recipe import make_recipe
+from toda_hf.tasks.acts.tables import show_scores
+from toda_hf.tasks.registry import make_recipe
 
 Turns = list[dict[str, Any]]
 
@@ -47,7 +50,7 @@ def labelled_turns(dialogues: list[Turns]) -> dict[str, Turns]:
     return groups
 
 
-def fit_and_tag(train: Turns, test: Turns, single_label: bool) -> Turns:
+def fit_and_tag(train: Turns, test: Turns, single_label: bool) -> list[ScoredTurn]:
     def texts(turns: Turns) -> list[list[str]]:
         return [[turn["text"], turn["previous"]] for turn in turns]
 
@@ -63,22 +66,20 @@ def fit_and_tag(train: Turns, test: Turns, single_label: bool) -> Turns:
         predictions = names.classes_[model.decision_function(texts(test)).argmax(1), None]
     else:
         predictions = names.inverse_transform(model.predict(texts(test)))
-    return [turn | {"acts": list(acts)} for turn, acts in zip(test, predictions, strict=True)]
+    return [
+        ScoredTurn(corpus=turn["corpus"], speaker=turn["speaker"], labels=turn["labels"], acts=list(acts))
+        for turn, acts in zip(test, predictions, strict=True)
+    ]
 
 
-def score_baseline(data: str, config: str, share: float, seed: int, split: str) -> list[dict[str, Any]]:
+def score_baseline(data: str, config: str, share: float, seed: int, split: str) -> list[GroupScores]:
     keys = {"data": data, "config": {config: share}, "seed": seed, "train_on_validation": split == "test"}
     examples = corpus_examples(make_recipe(keys | {"output_dir": "-"}))
-    train = labelled_turns(
-        [
-            [vars(turn) | {"labels": turn.labels if turn.is_labelled else None} for turn in turns]
-            for turns in examples.train
-        ]
-    )
+    train = labelled_turns([rows_of(Dialogue("", tuple(turns))) for turns in examples.train])
     splits, single_label = load_config(data, config), examples.is_single_label
     tagged = [
         turn
-        for speaker, turns in labelled_turns(read_dialogues(splits[split])).items()
+        for speaker, turns in labelled_turns(read_rows(splits[split])).items()
         for turn in fit_and_tag(train[speaker], turns, single_label)
     ]
     return score_turns(tagged, annotated_acts(splits["train"]))

@@ -20,7 +20,7 @@ import typer
 
 from toda_hf import Tagger
 from toda_hf.console import reporting
-from toda_hf.corpora.loading import load_config, read_dialogues
+from toda_hf.corpora.loading import load_config, read_rows
 from toda_hf.data.labels import USER
 from toda_hf.logs.writing.files import write_rows
 from toda_hf.tasks.acts.evaluation import evaluate_dataset
@@ -44,7 +44,7 @@ def main(
     """Train on a few labelled turns of a corpus, and score on its whole test split."""
     with reporting(), tempfile.TemporaryDirectory() as folder:
         labelled, out = Path(folder, "labelled.csv"), Path(folder, "tagger")
-        write_rows(draw_rows(read_dialogues(load_config(data, config)["train"]), turns, seed), labelled)
+        write_rows(draw_rows(read_rows(load_config(data, config)["train"]), turns, seed), labelled)
         command = [Path(sys.executable).with_name("toda"), "train", "--data", labelled, "--out", out]
         started = time.monotonic()
         subprocess.run([*map(str, command), f"--seed={seed}"], check=True, stdout=sys.stderr)

@@ -18,9 +18,8 @@ from playwright.sync_api import Browser, sync_playwright
 
 from toda_hf import Tagger
 from toda_hf.console import reporting
-from toda_hf.corpora.loading import load_config, read_dialogues
+from toda_hf.corpora.loading import load_config, read_rows
 from toda_hf.report.page import write_report
-from toda_hf.tasks.acts.evaluation import tag_unseen
 
 SIZES = (100, 100_000)
 TAGGED_DIALOGUES = 150
@@ -41,8 +40,8 @@ def main(data: str = "toda") -> None:
     """Print each page's size and median seconds, and the ratio of the two times."""
     with reporting(), TemporaryDirectory() as scratch, sync_playwright() as playwright:
         tagger = Tagger()
-        dialogues = read_dialogues(load_config(data, "sgd-universal")["test"])[:TAGGED_DIALOGUES]
-        tagged = tag_unseen(tagger, [turn | {"labels": None} for turns in dialogues for turn in turns])
+        dialogues = read_rows(load_config(data, "sgd-universal")["test"])[:TAGGED_DIALOGUES]
+        tagged = tagger.tag([turn | {"labels": None} for turns in dialogues for turn in turns])
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         path, times = Path(scratch, "report.html"), []
         for size in SIZES:

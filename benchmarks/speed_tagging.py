@@ -15,10 +15,9 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
 from toda_hf import ACTS, Tagger
-from toda_hf.corpora.loading import load_config, read_dialogues
+from toda_hf.corpora.loading import load_config, read_rows
 from toda_hf.tasks.acts.evaluation import evaluate_dataset
-from toda_hf.training.recipe import make_recipe
-from toda_hf.training.run import train
+from toda_hf.tasks.registry import make_recipe, train
 
 Turns = list[dict[str, Any]]
 
@@ -29,7 +28,7 @@ ROUNDS = 3  # each times every contender once, so that a slow spell of the machi
 
 def sgd_turns(data: str, count: int) -> Turns:
     """Whole dialogues from all over the test split, of about this many turns."""
-    dialogues = read_dialogues(load_config(data, "sgd-universal")["test"])
+    dialogues = read_rows(load_config(data, "sgd-universal")["test"])
     step = max(sum(map(len, dialogues)) // count, 1)
     keys = ("dialogue_id", "speaker", "text")
     return [{key: turn[key] for key in keys} for turns in dialogues[::step] for turn in turns]

@@ -10,7 +10,7 @@ import typer
 from datasets import get_dataset_config_names
 
 from toda_hf.console import reporting
-from toda_hf.corpora.loading import load_config, read_dialogues
+from toda_hf.corpora.loading import load_config, read_rows
 from toda_hf.terminal import print_table
 
 Dialogues = list[list[dict[str, Any]]]
@@ -42,7 +42,7 @@ class Check(NamedTuple):
 
 
 def all_dialogues(data: str, config: str) -> Dialogues:
-    return [dialogue for split in load_config(data, config).values() for dialogue in read_dialogues(split)]
+    return [dialogue for split in load_config(data, config).values() for dialogue in read_rows(split)]
 
 
 def checks(data: str, corpus: str) -> Iterator[Check]:

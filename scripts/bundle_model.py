@@ -17,12 +17,15 @@ from toda_hf.console import reporting
 from toda_hf.corpora import CORPORA
 from toda_hf.corpora.loading import read_sources
 from toda_hf.data.errors import TodaError
-from toda_hf.hub.model_card import write_model_card
+from toda_hf.models.modeling_tagger import TaggerModel
 from toda_hf.outputs import staged_folder
-from toda_hf.runtime.checkpoint import load_tagger
+from toda_hf.runtime.checkpoint import load_model
+from toda_hf.tasks.acts.card import write_tagger_card
+from toda_hf.tasks.acts.corpus_examples import corpus_examples
 from toda_hf.tasks.acts.evaluation import evaluate_dataset
-from toda_hf.tasks.acts.job import load_examples, make_trainer
-from toda_hf.training.recipe import Recipe, read_recipe
+from toda_hf.tasks.acts.recipe import TaggerRecipe
+from toda_hf.tasks.acts.trainer import make_trainer
+from toda_hf.tasks.registry import read_recipe
 from toda_hf.training.run import RECIPE_FILE
 from toda_hf.training.trainer import make_arguments
 
@@ -47,18 +50,19 @@ def main(run: Annotated[Path | None, typer.Argument()] = None) -> None:
 
 
 def _store(run: Path) -> None:
-    model = load_tagger(str(run))
+    model = load_model(str(run), TaggerModel)
     with staged_folder(Path(DEFAULT_MODEL)) as stage:
         # The config still says float32, so transformers too widens the weights as it loads them.
         model.save_pretrained(stage, state_dict={k: v.half() for k, v in model.state_dict().items()})
         for code in stage.glob("*.py"):  # links keep one copy in the repository; a wheel holds real files
             code.unlink()
-            code.symlink_to(Path("..", "models", code.name))
+            folder = "data" if (ROOT / "toda_hf" / "data" / code.name).is_file() else "models"
+            code.symlink_to(Path("..", folder, code.name))
 
 
-def _write_cards(recipe: Recipe, tests: list[dict[str, Any]]) -> None:
-    model = load_tagger(DEFAULT_MODEL)
-    examples = load_examples(recipe)
+def _write_cards(recipe: TaggerRecipe, tests: list[Any]) -> None:
+    model = load_model(DEFAULT_MODEL, TaggerModel)
+    examples = corpus_examples(recipe)
     trainer = make_trainer(
         recipe, make_arguments(recipe.training_arguments | {"bf16": False}), examples, model
     )
@@ -66,7 +70,7 @@ def _write_cards(recipe: Recipe, tests: list[dict[str, Any]]) -> None:
     sources = read_sources(recipe.data, CORPORA)
     tests = [test | {"title": sources[test["corpus"]].title} for test in tests]
     for card in CARDS:
-        write_model_card(
+        write_tagger_card(
             card, model.config, recipe.as_keys(), examples.sources, results, tests, is_bundled=True
         )
 

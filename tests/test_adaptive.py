@@ -13,8 +13,8 @@ from conftest import ROOT, toda
 from invented_states import SPLITS
 from toda_hf import Tagger, Tracker
 from toda_hf.tasks.adaptive.masking import Corruption, Masking
-from toda_hf.tasks.adaptive.text import load_texts
-from toda_hf.training.recipe import read_recipe
+from toda_hf.tasks.adaptive.text import corpus_texts
+from toda_hf.tasks.registry import read_recipe
 
 IGNORED = -100
 BLOCKS = st.lists(st.integers(0, 40), min_size=1, max_size=200)  # the lowest ids are special
@@ -73,7 +73,7 @@ def test_t5s_input_and_target_rebuild_the_original(tokenizers, block, rng):
 
 def test_task_adaptive_text_is_the_training_split(make_recipe, state_dataset):
     recipe = make_recipe(objective="masked-spans", data=str(state_dataset), config="multiwoz21-states")
-    assert load_texts(read_recipe(recipe)).train == [[turn[1] for turn in own] for own in SPLITS["train"]]
+    assert corpus_texts(read_recipe(recipe)).train == [[turn[1] for turn in own] for own in SPLITS["train"]]
 
 
 def test_domain_then_task_gives_an_ordinary_checkpoint_that_any_recipe_takes(

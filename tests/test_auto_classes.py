@@ -36,6 +36,7 @@ def edited(folder, copy, **settings):
     return copy
 
 
+@pytest.mark.slow
 def test_without_toda_and_offline_every_family_gives_the_same_tags(families, tmp_path):
     script = """
         import json, sys

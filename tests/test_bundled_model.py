@@ -74,6 +74,7 @@ def test_it_is_a_whole_checkpoint_in_half_precision(tagger, tmp_path):
     assert (folder / "README.md").read_text() == (ROOT / "model_cards" / "toda-default.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_wheel_tags_and_reports_outside_the_checkout_and_its_model_needs_no_toda(tagger, tmp_path):
     source = tmp_path / "source"
     shutil.copytree(ROOT / "toda_hf", source / "toda_hf", symlinks=True)

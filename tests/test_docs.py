@@ -9,7 +9,7 @@ import pytest
 
 from conftest import ROOT, python, toda
 from toda_hf import DEFAULT_MODEL
-from toda_hf.training.recipe import OWN_KEYS
+from toda_hf.tasks.registry import own_keys
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need the corpora, hours or an account. Other tests run the same commands on tiny stand-ins.
@@ -22,14 +22,15 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.slow
 def test_examples_run(page, dataset, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(dataset, "toda")
     shutil.copytree(ROOT / "examples", "examples")
     if page.name == "models.md":
         shutil.copytree(DEFAULT_MODEL, "my-tagger")
-    monkeypatch.setattr("toda_hf.tasks.own_data.MAX_EPOCHS", 1)
-    monkeypatch.setattr("toda_hf.tasks.own_data.MAX_TRACKER_EPOCHS", 1)
+    monkeypatch.setattr("toda_hf.tasks.acts.task.MAX_EPOCHS", 1)
+    monkeypatch.setattr("toda_hf.tasks.states.task.MAX_EPOCHS", 1)
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("toda ") and not NEEDS_MORE.search(line):
             run = toda(*shlex.split(line, comments=True)[1:])
@@ -52,7 +53,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_key_of_a_recipe_is_explained():
-    assert set(re.findall(r"`(\w+)`", (ROOT / "docs" / "training.md").read_text())) >= OWN_KEYS
+    assert set(re.findall(r"`(\w+)`", (ROOT / "docs" / "training.md").read_text())) >= own_keys()
 
 
 def test_the_tables_of_results_match_the_raw_results():

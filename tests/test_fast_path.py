@@ -13,12 +13,13 @@ from transformers import set_seed
 
 from conftest import ROOT, python, toda
 from toda_hf import ContextTagger, Tagger, TodaBert, TodaError, group_dialogues
-from toda_hf.logs.dialogues import gather_turns
+from toda_hf.logs.dialogues import read_dialogues
 from toda_hf.logs.reading import read_log
 
 CHATS = [
-    {key: turn[key] for key in ("dialogue_id", "speaker", "text")}
-    for turn in gather_turns([read_log(ROOT / "examples" / "labelled_chats.csv")])
+    {"dialogue_id": dialogue.id, "speaker": turn.speaker, "text": turn.text}
+    for dialogue in read_dialogues(read_log(ROOT / "examples" / "labelled_chats.csv"))
+    for turn in dialogue.turns
 ]
 ODD = ["[SEP] [PAD]", "yes " * 500, "\ud83d", "Café 你好", "\x00"]
 TURNS = CHATS + [{"dialogue_id": "odd", "speaker": "user", "text": text} for text in ODD]
@@ -124,6 +125,7 @@ def test_an_export_runs_in_onnx_runtime_alone(tiny_model, tmp_path):
 
 
 @pytest.mark.parametrize("backend", ["onnx", "torch"])
+@pytest.mark.slow
 def test_a_tagger_that_has_worked_goes_to_the_workers_of_datasets_map(monkeypatch, backend):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     script = """

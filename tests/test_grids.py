@@ -28,6 +28,7 @@ def results(folder):
     return [json.loads(line) for line in (folder / "results.jsonl").read_text().splitlines()]
 
 
+@pytest.mark.slow
 def test_a_grid_skips_finished_cells_and_stands_beside_the_thesis(grid, tmp_path):
     only = ["--only", "corpus=frames,schema=universal,share=0.2,model=filter,seed=0"]
     assert grid(THESIS, *only).status == 0
@@ -79,6 +80,7 @@ def test_a_grid_leaves_other_peoples_files_alone(grid, one_cell, tmp_path, name)
     assert not (tmp_path / "runs").exists()
 
 
+@pytest.mark.slow
 def test_the_thesis_grid_has_every_cell_of_its_tables():
     cells, _ = read_grid(THESIS, {})
     assert len({cell.digest for cell in cells}) == 5 * (6 * 2 * (6 + 5) + 2 * 3)
@@ -92,6 +94,7 @@ def test_the_thesis_grid_has_every_cell_of_its_tables():
         ("grids/little-data.yaml", "corpus=frames,seed=0", 10),
     ],
 )
+@pytest.mark.slow
 def test_every_model_of_a_committed_grid_runs(grid, tmp_path, path, only, count):
     run = grid(ROOT / "recipes" / path, "--only", only)
     assert run.status == 0, run.err

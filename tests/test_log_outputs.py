@@ -25,6 +25,7 @@ CELLS = st.one_of(
 
 @pytest.mark.parametrize("ending", ["csv", "tsv", "xlsx", "parquet", "json", "jsonl"])
 @given(st.lists(CELLS, min_size=1, max_size=5))
+@pytest.mark.slow
 def test_any_cell_survives_writing_and_reading(tag, tmp_path, ending, cells):
     rows = [{"dialogue_id": "007", "speaker": "user", "text": cell, "note": cell} for cell in cells]
     run = tag(json.dumps(rows), "--verbatim", "-o", tmp_path / f"out.{ending}", name="log.json")

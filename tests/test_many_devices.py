@@ -15,8 +15,10 @@ from torch.testing import assert_close
 
 from conftest import ROOT
 from invented_states import SPLITS
-from toda_hf.tasks.acts.job import load_examples
-from toda_hf.training.recipe import read_recipe
+from toda_hf.tasks.acts.corpus_examples import corpus_examples
+from toda_hf.tasks.registry import read_recipe
+
+pytestmark = pytest.mark.slow
 
 # Without dropout and with plain SGD, only the order of additions differs between the runs.
 KEYS = {"max_steps": -1, "num_train_epochs": 2, "encoder_dropout": 0, "optim": "sgd", "chat_noise": 1}
@@ -61,7 +63,7 @@ def assert_same_run(first, second):
 def test_two_processes_train_and_score_as_one_does(train, make_recipe, family):
     keys = KEYS | {"model": family} | ({"classifier_dropout": 0} if family == "bert" else {})
     recipe = make_recipe(**keys)
-    examples = load_examples(read_recipe(recipe))
+    examples = corpus_examples(read_recipe(recipe))
     assert len(examples.train) % (2 * HALF_BATCH)
     assert len(examples.validation) % (2 * KEYS["per_device_eval_batch_size"])
     run = finish(recipe)

@@ -10,7 +10,7 @@ from conftest import toda
 from toda_hf import Tagger, TodaError, fine_tune
 from toda_hf.logs.reading import read_log
 from toda_hf.tasks.acts.file_examples import file_examples
-from toda_hf.training.recipe import make_recipe
+from toda_hf.tasks.registry import make_recipe
 
 EXCHANGE = [
     ("User", "Find me a ferry.", ["search"]),
@@ -123,6 +123,7 @@ def test_whole_dialogues_are_held_out_and_a_rare_label_stays_in_training(tmp_pat
     assert "0" in train
 
 
+@pytest.mark.slow
 def test_the_card_keeps_labels_as_text_and_its_snippet_runs(quick, tmp_path):
     hostile = ["<script>x</script>", "[a](b) | `c`"]
     fine_tune(rows([("user", "yes", hostile[:1]), ("user", "no", hostile[1:])]), tmp_path, **quick)

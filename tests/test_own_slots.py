@@ -12,6 +12,7 @@ from toda_hf import Tracker, fine_tune
 OWN_NAMES = {"restaurant-area": "Where", "restaurant-food": "dish of the day", "restaurant-time": "when_"}
 
 
+@pytest.mark.slow
 def test_it_learns_whatever_slots_a_table_holds_and_counts_values_that_are_not_said(encoder, tmp_path):
     rows = rows_of(SPLITS["train"])
     for row in rows[::2]:

@@ -12,6 +12,8 @@ from toda_hf import TripPy
 from toda_hf.research.analysis.vocabulary import commonest
 from toda_hf.research.grids.plan import read_grid
 
+pytestmark = pytest.mark.slow
+
 RECIPES = ROOT / "recipes"
 PAPER = RECIPES / "paper" / "tables.yaml"
 LEVEL_CELL = "mintl-crop-50"  # figure 2's others differ from a cell that runs only in this number

@@ -33,6 +33,7 @@ def hub(monkeypatch):
     hub.stop()
 
 
+@pytest.mark.slow
 def test_what_is_pushed_loads_by_id_without_toda(hub, families, dataset, tmp_path):
     for name, folder in (families | {"data": dataset}).items():
         assert toda("push", folder, f"{ACCOUNT}/{name}").out.strip().endswith(f"{ACCOUNT}/{name}")

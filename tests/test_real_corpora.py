@@ -13,6 +13,8 @@ from conftest import ROOT, toda
 from toda_hf import ACTS, Tagger, group_dialogues
 from toda_hf.metrics.counts import score_labels
 
+pytestmark = pytest.mark.slow
+
 RAW = os.environ.get("TODA_RAW_DIR")
 REQUIRED = os.environ.get("TODA_REQUIRE_CORPORA", "").split()
 

@@ -104,6 +104,7 @@ def test_evaluate_refuses_what_it_cannot_score(tiny_model, dataset, flags, messa
     assert message in toda("evaluate", "--model", tiny_model, "--data", dataset, *flags).error
 
 
+@pytest.mark.slow
 def test_the_linear_baseline_is_scored_like_a_model(dataset):
     script = [sys.executable, ROOT / "benchmarks" / "linear_baseline.py"]
     report = json.loads(

@@ -46,6 +46,7 @@ def test_pieces_of_any_size_give_the_tags_of_the_whole(tiny_model, tmp_path, mon
 
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
+@pytest.mark.slow
 def test_memory_does_not_grow_with_an_interleaved_log(tiny_model, tmp_path, monkeypatch, ending):
     monkeypatch.setattr("toda_hf.runtime.streaming.PIECE_TURNS", 100)
     monkeypatch.setattr("toda_hf.logs.formats.parquet.BATCH_ROWS", 100)
@@ -84,6 +85,7 @@ def test_a_file_may_grow_while_it_is_read_but_not_shrink(tmp_path):
         list(log)
 
 
+@pytest.mark.slow
 def test_two_processes_write_what_one_does(tiny_model, tmp_path):
     write_rows([*interleaved(5000, 300), {"dialogue_id": "blank", "text": ""}], tmp_path / "log.csv")
     with socket.socket() as probe:

@@ -145,6 +145,7 @@ def test_it_reloads_and_saves_again_unchanged(any_tracker, tmp_path):
     assert pipeline("dialogue-state", model=str(tmp_path))(TURNS) == ROWS
 
 
+@pytest.mark.slow
 def test_without_toda_the_pipeline_gives_the_same_states(trippy, mintl, tmp_path):
     script = """
         import json, sys

@@ -12,13 +12,14 @@ from safetensors.torch import load_file
 from transformers import Trainer
 
 from conftest import ROOT, toda
-from toda_hf import Tagger
+from toda_hf import ContextTagger, Tagger
+from toda_hf.data.dialogue import Turn
 from toda_hf.models.encoding import encode_dialogues
-from toda_hf.runtime.checkpoint import load_tagger
+from toda_hf.runtime.checkpoint import load_model
 from toda_hf.tasks.acts.chat_noise import ChatNoise
-from toda_hf.tasks.acts.job import load_examples
+from toda_hf.tasks.acts.corpus_examples import corpus_examples
 from toda_hf.tasks.acts.thresholds import tune_thresholds
-from toda_hf.training.recipe import read_recipe
+from toda_hf.tasks.registry import read_recipe
 
 NOISY = {"chat_noise": 1, "rare_acts": ["deny", "repeat"], "lone_turn_weight": 0.2}
 
@@ -38,6 +39,7 @@ def test_the_seed_decides_the_weights(train):
     assert not same_weights(first, train(seed=2, **NOISY))
 
 
+@pytest.mark.slow
 def test_accelerate_launch_is_the_same_code(train, make_recipe):
     recipe = make_recipe(**NOISY)
     launch = [sys.executable, "-m", "accelerate.commands.launch", "--cpu", "-m", "toda_hf.train", recipe]
@@ -125,7 +127,7 @@ def test_the_default_recipe_runs(dataset, encoder, tmp_path):
 
 @pytest.fixture(scope="module")
 def examples(make_recipe):
-    return load_examples(read_recipe(make_recipe(ignore_acts={"multiwoz": ["user-hi"]}))).train
+    return corpus_examples(read_recipe(make_recipe(ignore_acts={"multiwoz": ["user-hi"]}))).train
 
 
 def test_the_loss_covers_only_what_a_corpus_annotates(examples):
@@ -146,14 +148,14 @@ def test_chat_noise_keeps_turns_whole_and_labels_with_their_speaker(examples, se
             foreign = "sys-" if turn.speaker == "user" else "user-"
             assert turn.text.strip()
             assert not set(turn.text) & set("*|")
-            assert not any(label.startswith(foreign) for label in (*turn.labels, *turn.weights))
+            assert not any(label.startswith(foreign) for label in (*(turn.labels or ()), *turn.weights))
         assert dialogue == before
 
 
 @pytest.mark.parametrize("head", ["filter", "add", "replace"])
 def test_tuned_thresholds_find_labels_that_score_too_low(tiny_model, head):
-    model = load_tagger(str(tiny_model)).with_head(head, ["bye", "affirm", "deny"])
-    batch = encode_dialogues([[{"speaker": "user", "text": "yes"}]], model.tokenizer, ["system", "user"], 16)
+    model = load_model(str(tiny_model), ContextTagger).with_head(head, ["bye", "affirm", "deny"])
+    batch = encode_dialogues([[Turn("user", "yes")]], model.tokenizer, ["system", "user"], 16)
     before = model.logits_of(batch)
     logits = np.array([[-2.1, 5, -9], [-2.1, 5, -9], [-8, -5, -9], [-2.1, -5, -9]])
     labels = np.array([[1, 1, 0], [1, 1, 0], [0, 0, 0], [-100, 0, 0]])

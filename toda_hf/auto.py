@@ -3,7 +3,7 @@
 import transformers
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from toda_hf.models.families import TAGGERS, TRACKERS
+from toda_hf.models.families import MODEL_TYPES
 from toda_hf.models.portable import PortableModel
 
 
@@ -17,5 +17,5 @@ def _register(family: type[PortableModel]) -> None:
             PIPELINE_REGISTRY.register_pipeline(task, pipeline, pt_model=transformers.AutoModel)
 
 
-for _family in (*TAGGERS.values(), *TRACKERS.values()):
+for _family in MODEL_TYPES.values():
     _register(_family)

@@ -16,8 +16,7 @@ def main(words: Sequence[str]) -> None:
         raise TodaError("Name a recipe first, as in `toda train recipes/default.yaml --seed 1`.")
     from accelerate import PartialState
 
-    from toda_hf.training.recipe import read_recipe
-    from toda_hf.training.run import train
+    from toda_hf.tasks.registry import read_recipe, train
 
     recipe = read_recipe(Path(words[0]), words[1:])
     with redirect_stdout(sys.stderr):  # Trainer prints its progress

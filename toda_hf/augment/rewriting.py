@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from toda_hf.augment.mentions import is_copyable, mentions, pairs_of
 from toda_hf.augment.method import Dialogue, Method, Turn
+from toda_hf.data.dialogue import State
 from toda_hf.data.labels import SYSTEM
-from toda_hf.models.values import VARIANTS, State, changes, loose, words_of
+from toda_hf.models.values import VARIANTS, changes, loose, words_of
 
 NEGATION = re.compile(
     r"\b(?:no|nope|not|never|none|nothing|neither|nor|without|cannot|dont)\b|n ?['\u2019] ?t\b"

@@ -7,7 +7,7 @@ import sys
 from toda_hf.cli.options import BackendOption, DeviceOption, ModelOption, RevisionOption, ThresholdOption
 from toda_hf.console import printable
 from toda_hf.data.labels import USER
-from toda_hf.logs.detection.names import usual_role
+from toda_hf.data.names import usual_role
 
 logger = logging.getLogger(__name__)
 

@@ -1,9 +1,8 @@
 """`toda evaluate`."""
 
 import json
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -17,11 +16,8 @@ from toda_hf.cli.options import (
 )
 from toda_hf.data.errors import TodaError
 from toda_hf.logs.layout import USUAL, Layout
-from toda_hf.logs.log import Log
 from toda_hf.logs.reading import STANDARD_INPUT, read_logs
-from toda_hf.outputs import check_writable
-
-Report = dict[str, Any]
+from toda_hf.ready_models import BUNDLED
 
 
 @reads_logs
@@ -58,76 +54,30 @@ def evaluate(
             f"{data} is not a dataset that `toda build` made: it has no configs, splits or offers."
         )
     logs = [] if is_dataset else read_logs([data], layout)
-    report: Report = {"model": model or "bundled", "data": str(data)}
-    report |= {"config": config or "universal", "split": split or "test"} if is_dataset else {}
 
-    if model is not None and _is_tracker(model, revision):
-        if threshold is not None or plots is not None or backend not in ("auto", "torch"):
-            raise TodaError(f"{model} is a tracker. --threshold, --plots and --backend are for taggers.")
-        _score_tracker(report, logs, offers, errors, as_json, revision=revision, device=device)
-    elif offers or errors:
-        raise TodaError("--offers and --errors are for trackers. Name one with --model.")
-    else:
-        options = {"revision": revision, "threshold": threshold, "backend": backend, "device": device}
-        _score_tagger(report, logs, system_acts, plots, as_json, model=model, **options)
+    from toda_hf.tasks.registry import task_of_model
+    from toda_hf.tasks.task import EvaluationRequest
 
-
-def _is_tracker(model: str, revision: str | None) -> bool:
-    from toda_hf.runtime.checkpoint import TRACKER, kind_of
-
-    return kind_of(model, revision) == TRACKER
-
-
-def _score_tagger(
-    report: Report, logs: list[Log], system_acts: bool, plots: Path | None, as_json: bool, **options: Any
-) -> None:
-    from toda_hf.tasks.acts.evaluation import evaluate_dataset, evaluate_logs
-    from toda_hf.tasks.acts.tagger import Tagger
-    from toda_hf.terminal import show_scores
-
-    if plots is not None:
-        check_writable(plots)
-    tagger = Tagger(**options)
-    system_acts &= tagger.reads_system_acts
-    if logs:
-        turns, results = evaluate_logs(tagger, logs, Path(report["data"]).resolve().name, system_acts)
-    else:
-        turns, results = evaluate_dataset(
-            tagger, report["data"], report["config"], report["split"], system_acts
-        )
-    if plots is not None:
-        from toda_hf.tasks.acts.confusions import draw_confusions
-
-        draw_confusions(turns, results, plots)
+    model, config, split = model or BUNDLED, config or "universal", split or "test"
+    request = EvaluationRequest(
+        model,
+        str(data),
+        logs,
+        config,
+        split,
+        revision,
+        threshold,
+        backend,
+        device,
+        plots,
+        system_acts,
+        offers,
+        errors,
+    )
+    task = task_of_model(model, revision)
+    report = task.evaluate(request)
     if as_json:
-        print(json.dumps(report | {"given_system_acts": system_acts, "results": results}, indent=2))
-        return
-    show_scores(results)
-    if system_acts:
-        print("The model was given the true acts of earlier system turns; --no-system-acts withholds them.")
-
-
-def _score_tracker(
-    report: Report, logs: list[Log], offers: bool, errors: bool, as_json: bool, **options: Any
-) -> None:
-    from toda_hf.tasks.states import evaluation as scoring
-    from toda_hf.tasks.states.tracker import Tracker
-    from toda_hf.terminal import show_errors, show_state_scores
-
-    tracker = Tracker(report["model"], **options)
-    if logs:
-        turns = scoring.log_turns(logs, tracker.slots)
+        place = {"config": config, "split": split} if is_dataset else {}
+        print(json.dumps({"model": model, "data": str(data)} | place | report, indent=2))
     else:
-        turns = scoring.dataset_turns(report["data"], report["config"], report["split"])
-    scoring.check_slots(turns, tracker.slots, report.get("config") or report["data"])
-    turns = scoring.track_unseen(partial(tracker.track, progress=True), turns, offers)
-    report |= {"given_offers": offers, "results": [scoring.score_tracked(turns, tracker.slots)]}
-    report |= {"errors": scoring.first_errors(turns)} if errors else {}
-    if as_json:
-        print(json.dumps(report, indent=2))
-        return
-    if errors:
-        show_errors(report["errors"])
-    show_state_scores(report["results"][0])
-    if offers:
-        print("The model was given the dataset's list of what the system offered.")
+        task.show_evaluation(report)

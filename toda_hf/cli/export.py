@@ -18,9 +18,9 @@ def export(
     fp32: Annotated[bool, typer.Option("--fp32", help="Keep full precision, in place of 8 bits.")] = False,
 ) -> None:
     """Write a tagger as ONNX, with its tokenizer and labels, for programs without toda."""
+    from toda_hf.ready_models import BUNDLED, locate
     from toda_hf.runtime.onnx.export import ONNX_FILE, export_onnx
     from toda_hf.runtime.onnx.saved import SavedTagger
-    from toda_hf.runtime.runners import BUNDLED, locate
 
     saved = SavedTagger(locate(model or BUNDLED, revision), revision)
     export_onnx(saved, out, quantised=not fp32)

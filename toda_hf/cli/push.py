@@ -21,11 +21,12 @@ def push(
     do not allow passing them on.
     """
     from toda_hf.hub import push as hub
+    from toda_hf.runtime.checkpoint import save_afresh
 
     if not dry_run:
-        print(hub.push(folder, repo_id, private))
+        print(hub.push(folder, repo_id, private, save_afresh))
         return
-    sizes = hub.rehearse(folder, repo_id, private)
+    sizes = hub.rehearse(folder, repo_id, private, save_afresh)
     for name, size in sizes.items():
         print(f"{size:>13,}  {name}")
     logger.info("A push would send these %d files to %s. Nothing was sent.", len(sizes), repo_id)

@@ -16,7 +16,8 @@ from toda_hf.cli.options import (
     check_default_output,
     reads_logs,
 )
-from toda_hf.logs.dialogues import gather_turns
+from toda_hf.logs.detection.cells import respell_labels
+from toda_hf.logs.dialogues import LABELS, gather_dialogues
 from toda_hf.logs.layout import USUAL, Layout
 from toda_hf.logs.reading import list_files, read_log
 from toda_hf.logs.writing.files import check_output
@@ -47,16 +48,23 @@ def report(
     logs = [read_log(path, layout) for path in paths]
 
     from toda_hf.report.page import write_report
-    from toda_hf.tasks.acts.evaluation import tag_unseen
     from toda_hf.tasks.acts.tagger import Tagger
 
     tagger = Tagger(model, revision=revision, threshold=threshold, backend=backend, device=device)
-    turns = gather_turns(logs, tagger.speakers, labelled=None)
+    dialogues = respell_labels(gather_dialogues(logs, tagger.speakers, [LABELS]), tagger.labels)
+    unlabelled = [dialogue.without_answers() for dialogue in dialogues]
+    turns = [
+        {"dialogue_id": dialogue.id, "speaker": turn.speaker, "text": turn.text, "labels": turn.labels, **tag}
+        for dialogue, tags in zip(dialogues, tagger.annotate_with_bar(unlabelled), strict=True)
+        for turn, tag in zip(dialogue.turns, tags, strict=True)
+    ]
     if tracker is not None:
         from toda_hf.tasks.states.tracker import Tracker
 
-        turns = Tracker(tracker, device=device).track(turns, progress=True)
-    turns = tag_unseen(tagger, turns)
+        states = (
+            state for own in Tracker(tracker, device=device).annotate_with_bar(unlabelled) for state in own
+        )
+        turns = [{**turn, **state} for turn, state in zip(turns, states, strict=True)]
     title = ", ".join(path.resolve().name for path in files) if len(logs) > 1 else Path(logs[0].name).name
     write_report(turns, tagger, title, Path(model).name if model else "toda's bundled model", out)
     logger.info("Wrote %s. It holds the conversations' text: share it as you would the log.", out)

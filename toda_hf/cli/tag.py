@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from toda_hf.cli.annotating import Annotation, Output
 from toda_hf.cli.options import (
     BackendOption,
     DeviceOption,
@@ -19,10 +18,9 @@ from toda_hf.cli.options import (
     reads_logs,
 )
 from toda_hf.data.errors import TodaError
-from toda_hf.logs.detection.names import usual_role
+from toda_hf.data.names import usual_role
 from toda_hf.logs.layout import USUAL, Layout
 from toda_hf.logs.reading import STANDARD_INPUT
-from toda_hf.logs.writing.annotated import TAG_COLUMNS
 
 
 @reads_logs
@@ -52,21 +50,14 @@ def tag(
         if STANDARD_INPUT in files:
             raise TodaError("Several processes cannot share standard input. Name a file.")
         processes = Processes(device)
-    output = Output(out, TAG_COLUMNS, nested, prefix, verbatim)
-    logs = output.read_logs(files, layout)
-
     from toda_hf.tasks.acts.tagger import Tagger
+    from toda_hf.tasks.output import Output
 
+    output = Output(out, nested, prefix, verbatim)
+    logs = output.read_logs(files, layout, Tagger.columns)
     device = processes.device if processes else device
     tagger = Tagger(model, revision=revision, threshold=threshold, backend=backend, device=device)
-    annotation = Annotation(
-        tagger.tag,
-        tagger.speakers,
-        shown=lambda turn: ", ".join(turn["acts"] or "-"),
-        only_speaker=_wanted(speaker, tagger.speakers),
-        reads_labels=tagger.reads_system_acts,
-    )
-    output.write(logs, annotation, processes)
+    output.write(logs, tagger, _wanted(speaker, tagger.speakers), processes)
 
 
 def _wanted(name: str | None, speakers: list[str]) -> str | None:

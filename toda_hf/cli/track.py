@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from toda_hf.cli.annotating import Annotation, Output
 from toda_hf.cli.options import (
     DeviceOption,
     LogsArgument,
@@ -16,7 +15,6 @@ from toda_hf.cli.options import (
     reads_logs,
 )
 from toda_hf.logs.layout import USUAL, Layout
-from toda_hf.logs.writing.annotated import STATE_COLUMNS
 
 
 @reads_logs
@@ -35,19 +33,9 @@ def track(
 
     Without -o, it prints a table on a terminal, and JSON Lines into a pipe.
     """
-    output = Output(out, STATE_COLUMNS, nested, prefix, verbatim)
-    logs = output.read_logs(files, layout)
-
-    import pyarrow as pa
-
+    from toda_hf.tasks.output import Output
     from toda_hf.tasks.states.tracker import Tracker
-    from toda_hf.terminal import spell_state
 
-    tracker = Tracker(model, revision=revision, device=device)
-    annotation = Annotation(
-        tracker.track,
-        tracker.speakers,
-        shown=lambda turn: "" if turn["state"] is None else spell_state(turn["state"]),
-        arrow_types={"state": pa.struct(dict.fromkeys(tracker.slots, pa.string()))},
-    )
-    output.write(logs, annotation)
+    output = Output(out, nested, prefix, verbatim)
+    logs = output.read_logs(files, layout, Tracker.columns)
+    output.write(logs, Tracker(model, revision=revision, device=device))

@@ -44,19 +44,13 @@ def train(
             "Name a recipe, or your labelled file and a folder: --data labelled.csv --out my-tagger."
         )
     else:
-        _train_own_labels(data, out, words)
+        _train_on_own_data(data, out, words)
 
 
-def _train_own_labels(data: str, out: str, flags: list[str]) -> None:
-    from toda_hf.tasks.own_data import fine_tune
-    from toda_hf.terminal import show_classes, show_state_scores
+def _train_on_own_data(data: str, out: str, flags: list[str]) -> None:
+    from toda_hf.tasks.own_data import train_on_own_data
     from toda_hf.training.keys import parse_flags
 
     with redirect_stdout(sys.stderr):  # Trainer prints its progress
-        results = fine_tune(data, out, **parse_flags(flags))
-    if "eval_per_slot" in results:
-        print("Held-out dialogues")
-        show_state_scores({key.removeprefix("eval_"): value for key, value in results.items()})
-    if "eval_per_class" in results:
-        show_classes(results["eval_per_class"], "Held-out dialogues")
-        print(f"micro F1 {100 * results['eval_micro_f1']:.1f}, macro F1 {100 * results['eval_macro_f1']:.1f}")
+        task, results = train_on_own_data(data, out, parse_flags(flags))
+    task.show_held_out(results)

@@ -3,20 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from datasets import Dataset, DatasetDict, load_dataset
 
 from toda_hf.corpora import CORPORA
 from toda_hf.corpora.card import PARTIAL_KEY, read_header
 from toda_hf.corpora.corpus import Source
+from toda_hf.data.dialogue import Dialogue, Row
 from toda_hf.data.errors import TodaError, first_line
-from toda_hf.data.rows import group_dialogues
+from toda_hf.data.rows import dialogue_of, group_dialogues
 from toda_hf.models.values import as_state
 
 
 def load_config(data: str, config: str, column: str = "text") -> DatasetDict:
-    """Of a config that has this column."""
+    """Load a config of a built dataset, which must have this column."""
     if not Path(data, "README.md").is_file():
         raise TodaError(
             f"{data} is not a built dataset. Run `toda build --out {data}`, or name another folder."
@@ -33,6 +33,7 @@ def load_config(data: str, config: str, column: str = "text") -> DatasetDict:
 
 
 def load_split(data: str, config: str, split: str, column: str = "text") -> Dataset:
+    """Load one split of a config."""
     splits = load_config(data, config, column)
     if split not in splits:
         raise TodaError(f"{config} in {data} has no split {split!r}. Choose from {', '.join(splits)}.")
@@ -40,10 +41,12 @@ def load_split(data: str, config: str, split: str, column: str = "text") -> Data
 
 
 def partial_corpora(data: str) -> list[str]:
+    """Return the corpora of which a built dataset has fewer dialogues than were published."""
     return read_header(Path(data)).get(PARTIAL_KEY, [])
 
 
 def read_sources(data: str, corpora: Iterable[str]) -> dict[str, Source]:
+    """Return how a model's card credits each of these corpora."""
     partial = partial_corpora(data)
     return {
         corpus.name: Source(
@@ -53,24 +56,33 @@ def read_sources(data: str, corpora: Iterable[str]) -> dict[str, Source]:
     }
 
 
-def label_names(split: Dataset) -> list[str]:
-    return list(split.features["labels"].feature.names)
+def label_names(split: Dataset, column: str = "labels") -> list[str]:
+    """Return the names that a column's class ids stand for."""
+    return list(split.features[column].feature.names)
 
 
-def read_dialogues(split: Dataset) -> list[list[dict[str, Any]]]:
-    """With names as `labels`, and a mapping as `state`."""
-    names = label_names(split) if "labels" in split.features else []
+def read_dialogues(split: Dataset) -> list[Dialogue]:
+    """Return a split's dialogues, each with its `corpus` among its fields."""
+    return list(map(dialogue_of, read_rows(split)))
+
+
+def read_rows(split: Dataset) -> list[list[Row]]:
+    """Return each dialogue's rows, with labels and signals by name, and a mapping as `state`."""
+    names = {
+        column: label_names(split, column) for column in ("labels", "signals") if column in split.features
+    }
     turns = split.to_list()
     for turn in turns:
-        if turn.get("labels") is not None:
-            turn["labels"] = [names[index] for index in turn["labels"]]
+        for column, own in names.items():
+            if turn[column] is not None:
+                turn[column] = [own[index] for index in turn[column]]
         if turn.get("state") is not None:
             turn["state"] = as_state(turn["state"])
     return [dialogue["turns"] for dialogue in group_dialogues(turns)]
 
 
 def annotated_acts(split: Dataset) -> dict[tuple[str, str], set[str]]:
-    """The acts that each corpus labels for each speaker. Of any other act, its turns say nothing."""
+    """Return the acts that each corpus labels for each speaker. Its turns say nothing of any other act."""
     names = label_names(split)
     columns = split.select_columns(["corpus", "speaker", "labels"]).to_dict()
     annotated: dict[tuple[str, str], set[str]] = defaultdict(set)

@@ -9,8 +9,9 @@ from toda_hf.corpora import m2m, multiwoz
 from toda_hf.corpora.alignment import CorpusTurn
 from toda_hf.corpora.corpus import STATES, TEXT, Corpus, CorpusDialogue
 from toda_hf.corpora.raw import Download, RawData, read_json
+from toda_hf.data.dialogue import State
 from toda_hf.data.labels import SYSTEM, USER
-from toda_hf.models.values import DONTCARE, State, normalise
+from toda_hf.models.values import DONTCARE, normalise
 
 # The 30 slots that the literature tracks. The test split has no hospital, police or bus.
 SLOTS = {

@@ -9,11 +9,11 @@ class TodaError(ValueError):
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence that suggests the nearest choice, with a leading space, or nothing."""
+    """Return a sentence that suggests the nearest choice, with a leading space, or nothing."""
     nearest = get_close_matches(word, list(choices), n=1)
     return f" Did you mean {nearest[0]!r}?" if nearest else ""
 
 
 def first_line(error: BaseException) -> str:
-    """The gist of a library's error, to quote in one of ours."""
+    """Return the gist of a library's error, to quote in one of ours."""
     return next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".")

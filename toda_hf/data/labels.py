@@ -1,4 +1,4 @@
-"""The labels: 20 universal acts (Paul et al., 2019) and 16 signals for turns, and 4 outcomes for dialogues."""
+"""The labels: 20 universal acts (Paul et al., 2019) and 16 signals for turns, and 4 outcomes."""
 
 from typing import NamedTuple
 

@@ -1,6 +1,7 @@
 """What a push sends. Files are chosen by name, so whatever else lies in the folder stays home."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,9 @@ DATA = (
 )
 CARD = "README.md"
 
+# Saves a model's folder again in another, and says whether the model is one of toda's own classes.
+SaveAfresh = Callable[[Path, Path], bool]
+
 
 @dataclass
 class Contents:
@@ -29,27 +33,25 @@ class Contents:
     replaces: tuple[str, ...]  # patterns of an earlier push's files, which must not outlive it
 
 
-def contents_of(folder: Path, private: bool, scratch: Path) -> Contents:
+def contents_of(folder: Path, private: bool, scratch: Path, save_afresh: SaveAfresh) -> Contents:
     """Files that have to be made for the push go in `scratch`."""
     if is_built_dataset(folder):
         is_augmented = AUGMENTED_KEY in read_header(folder)
         return _augmented(folder, private) if is_augmented else _dataset(folder, private, scratch)
     if (folder / "config.json").is_file():
-        return _model(folder, scratch)
+        return _model(folder, scratch, save_afresh)
     raise TodaError(f"{folder} is neither a trained model nor a built dataset. Name the folder of one.")
 
 
-def _model(folder: Path, scratch: Path) -> Contents:
-    from toda_hf.runtime.checkpoint import TAGGER, kind_of, load_model
-
-    kind = kind_of(str(folder))
-    if kind is None and (folder / "recipe.yaml").is_file():  # adapted, and so an ordinary checkpoint
+def _model(folder: Path, scratch: Path, save_afresh: SaveAfresh) -> Contents:
+    # Saved afresh, it is known to load and it carries this release's code. The weights go as they are stored.
+    if not save_afresh(folder, scratch):
+        if not (folder / "recipe.yaml").is_file():  # an adapted model has one, and is an ordinary checkpoint
+            raise TodaError(f"{folder} is not a tagger that toda trained, nor a tracker or an adapted model.")
         found = [path for pattern in (*WEIGHTS, *ORDINARY, CARD) for path in folder.glob(pattern)]
         if not any(path.match(pattern) for path in found for pattern in WEIGHTS):
             raise TodaError(f"{folder} lacks its weights. Copy it again.")
         return Contents("model", {path.name: path for path in sorted(found)}, WEIGHTS)
-    # Saved afresh, it is known to load and it carries this release's code. The weights go as they are stored.
-    load_model(str(folder), kind or TAGGER).save_pretrained(scratch)
     made = [path for path in scratch.iterdir() if not any(map(path.match, WEIGHTS))]
     kept = [path for pattern in (*WEIGHTS, CARD) for path in folder.glob(pattern)]
     return Contents("model", {path.name: path for path in sorted(made + kept, key=lambda p: p.name)}, WEIGHTS)

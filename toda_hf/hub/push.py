@@ -14,17 +14,17 @@ from huggingface_hub.utils import validate_repo_id
 
 from toda_hf import __version__
 from toda_hf.data.errors import TodaError, first_line
-from toda_hf.hub.contents import Contents, contents_of
+from toda_hf.hub.contents import Contents, SaveAfresh, contents_of
 
 logger = logging.getLogger(__name__)
 
 
-def push(folder: Path, repo_id: str, private: bool = False) -> str:
+def push(folder: Path, repo_id: str, private: bool, save_afresh: SaveAfresh) -> str:
     """Create or update the repository, and give its address."""
     account = check_access(repo_id)
     api = HfApi()
     with TemporaryDirectory() as scratch:
-        contents = contents_of(folder, private, Path(scratch))
+        contents = contents_of(folder, private, Path(scratch), save_afresh)
         kind = contents.repo_type
         with _explained(repo_id, account):
             repo = api.create_repo(repo_id, repo_type=kind, private=private, exist_ok=True)
@@ -42,11 +42,11 @@ def push(folder: Path, repo_id: str, private: bool = False) -> str:
     return str(repo)
 
 
-def rehearse(folder: Path, repo_id: str, private: bool = False) -> dict[str, int]:
+def rehearse(folder: Path, repo_id: str, private: bool, save_afresh: SaveAfresh) -> dict[str, int]:
     """The files that `push` would send, with their sizes in bytes. It needs no token and no network."""
     _check_name(repo_id)
     with TemporaryDirectory() as scratch:
-        files = contents_of(folder, private, Path(scratch)).files
+        files = contents_of(folder, private, Path(scratch), save_afresh).files
         return {name: path.stat().st_size for name, path in files.items()}
 
 

@@ -1,14 +1,17 @@
 """Lists, pandas frames and `datasets.Dataset`s as logs, and their tags in the same kind of object."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
+from toda_hf.data.messages import ONLY_DIALOGUE
+from toda_hf.data.results import Result
 from toda_hf.logs.detection.nested import add_rows
 from toda_hf.logs.layout import Layout
-from toda_hf.logs.log import Log, Row
-from toda_hf.logs.writing.annotated import Tags, holding_columns, tagged_records
+from toda_hf.logs.log import Log
+from toda_hf.logs.writing.annotated import annotated_records, holding_columns
 
 
 def is_frame(data: Any) -> bool:
@@ -24,7 +27,8 @@ def _is(data: Any, module: str, name: str) -> bool:
     return isinstance(data, getattr(sys.modules.get(module), name, ()))
 
 
-def as_log(data: Any, layout: Layout) -> Log:
+def as_log(data: Any, layout: Layout, as_one_dialogue: bool = False) -> Log:
+    """Return a list, a frame or a Dataset as a log. `as_one_dialogue` holds rows without ids together."""
     log = Log("the given rows", layout, in_python=True)
     if is_dataset(data):
         from toda_hf.logs.formats.parquet import add_arrow_rows
@@ -36,6 +40,8 @@ def as_log(data: Any, layout: Layout) -> Log:
         add_rows(log, [_plain(row) for row in data])
     else:
         raise TodaError("Give a list of turns, a pandas frame or a Dataset (one split, not a DatasetDict).")
+    if as_one_dialogue and not log.is_nested:
+        log.entries = [entry._replace(dialogue_id=ONLY_DIALOGUE) for entry in log.entries]
     return log
 
 
@@ -57,12 +63,12 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def with_tags(data: Any, log: Log, tags: Tags, added: Sequence[str]) -> Any:
-    """A copy of what `as_log` was given, with the tags in new columns or in its nested messages."""
-    records = list(tagged_records(log, lambda row: tags.get(row, {}), added, nested=True))
+def with_results(data: Any, log: Log, results: Mapping[int, Result], names: Mapping[str, str]) -> Any:
+    """Return a copy of what `as_log` was given, with the results in new columns or in its nested messages."""
+    records = list(annotated_records(log, lambda row: results.get(row, {}), names, nested=True))
     if not (is_frame(data) or is_dataset(data)):
         return records
-    keys = holding_columns(log) if log.is_nested else added
+    keys = holding_columns(log) if log.is_nested else list(names.values())
     columns = {key: [record.get(key) for record in records] for key in keys}
     if is_frame(data):
         return data.assign(**columns)

@@ -1,9 +1,11 @@
 """What a user says about a log, where toda cannot tell by itself."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
 from toda_hf.data.errors import TodaError, did_you_mean
+from toda_hf.data.names import plain, usual_columns
 
 
 @dataclass(frozen=True)
@@ -41,3 +43,12 @@ def make_layout(given: dict[str, Any]) -> Layout:
         else:
             keys[key] = str(value)
     return Layout(**keys)
+
+
+def candidates(part: str, columns: Iterable[str], layout: Layout) -> list[str]:
+    """Return the columns that could play a part: the one that the user named, or those with a usual name."""
+    columns, named = list(columns), layout.column(part)
+    if named is None:
+        return usual_columns(part, columns)
+    exact = [column for column in columns if named and column == named]
+    return exact or [column for column in columns if plain(named) and plain(column) == plain(named)]

@@ -8,15 +8,13 @@ from functools import cached_property
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
+from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
 from toda_hf.logs.layout import Layout
 
-MAX_CELL_CHARACTERS = 1_000_000
 MAX_LINE_CHARACTERS = 100_000_000  # a line of JSON may hold a conversation's images
 MAX_DOCUMENT_BYTES = 1_000_000_000
 MAX_NESTING = 100
-
-Row = dict[str, Any]
 
 
 class Entry(NamedTuple):

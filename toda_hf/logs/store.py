@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import NamedTuple
 
+from toda_hf.data.dialogue import Turn
 from toda_hf.data.errors import TodaError
-
-Turn = dict[str, Any]
 
 # JSON also carries half an emoji, which SQLite's text cannot.
 SCHEMA = """
@@ -23,6 +22,27 @@ BY_DIALOGUE = """
 """
 
 
+class Spoken(NamedTuple):
+    """A turn that has been read, with what it takes to put it in its dialogue and in order."""
+
+    dialogue_id: str
+    place: str
+    times: list[str]
+    turn: Turn
+
+    def to_json(self) -> str:
+        turn = self.turn
+        return json.dumps(
+            [*self[:3], turn.speaker, turn.text, turn.labels, turn.values, turn.state, turn.row]
+        )
+
+    @classmethod
+    def from_json(cls, stored: str) -> "Spoken":
+        dialogue_id, place, times, speaker, text, labels, values, state, row = json.loads(stored)
+        labels, values = None if labels is None else tuple(labels), tuple(map(tuple, values))
+        return cls(dialogue_id, place, times, Turn(speaker, text, None, labels, None, values, state, row))
+
+
 class Store:
     """A turn's key is the number of its log, and its `row` there."""
 
@@ -30,20 +50,20 @@ class Store:
         self._database = database
         database.executescript(SCHEMA)
 
-    def add_turns(self, log: int, turns: Iterable[Turn]) -> None:
-        records = ((log, turn["row"], json.dumps(turn["dialogue_id"]), json.dumps(turn)) for turn in turns)
+    def add_turns(self, log: int, turns: Iterable[Spoken]) -> None:
+        records = ((log, own.turn.row, json.dumps(own.dialogue_id), own.to_json()) for own in turns)
         self._database.executemany("INSERT INTO turns VALUES (?, ?, ?, ?)", records)
 
-    def dialogues(self, log: int) -> Iterator[list[Turn]]:
+    def dialogues(self, log: int) -> Iterator[list[Spoken]]:
         """In the order of their first rows, each in row order."""
         for _, records in groupby(self._database.execute(BY_DIALOGUE, (log,)), itemgetter(0)):
-            yield [json.loads(turn) for _, turn in records]
+            yield [Spoken.from_json(turn) for _, turn in records]
 
-    def add_tags(self, tags: Iterable[tuple[int, int, dict[str, Any]]]) -> None:
+    def add_tags(self, tags: Iterable[tuple[int, int, dict[str, object]]]) -> None:
         records = ((log, row, json.dumps(tag)) for log, row, tag in tags)
         self._database.executemany("INSERT INTO tags VALUES (?, ?, ?)", records)
 
-    def tag(self, log: int, row: int) -> dict[str, Any]:
+    def tag(self, log: int, row: int) -> dict[str, object]:
         """Empty for a row that has none."""
         found = self._database.execute(
             "SELECT tag FROM tags WHERE log = ? AND row = ?", (log, row)

@@ -1,26 +1,25 @@
 """Precision, recall and F1 of multi-label predictions. This module needs only numpy."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+if TYPE_CHECKING:
+    from toda_hf.metrics.types import LabelScores
 
-def score_arrays(predicted: np.ndarray, true: np.ndarray, labels: Sequence[str]) -> dict[str, Any]:
+
+def score_arrays(predicted: np.ndarray, true: np.ndarray, labels: Sequence[str]) -> "LabelScores":
     """Score two boolean `(turns, labels)` arrays, from 0 to 1. A ratio with nothing to count is 0."""
     hits, guesses, support = (predicted & true).sum(0), predicted.sum(0), true.sum(0)
-    columns = {
-        "precision": hits / np.maximum(guesses, 1),
-        "recall": hits / np.maximum(support, 1),
-        "f1": 2 * hits / np.maximum(guesses + support, 1),
-        "support": support,
-    }
+    precision, recall = hits / np.maximum(guesses, 1), hits / np.maximum(support, 1)
+    f1 = 2 * hits / np.maximum(guesses + support, 1)
+    rows = zip(labels, precision.tolist(), recall.tolist(), f1.tolist(), support.tolist(), strict=True)
     return {
         "micro_f1": float(2 * hits.sum() / max(guesses.sum() + support.sum(), 1)),
-        "macro_f1": float(columns["f1"][support > 0].mean()) if support.any() else 0.0,
+        "macro_f1": float(f1[support > 0].mean()) if support.any() else 0.0,
         "per_class": {
-            label: {name: column[index].item() for name, column in columns.items()}
-            for index, label in enumerate(labels)
+            label: {"precision": p, "recall": r, "f1": f, "support": n} for label, p, r, f, n in rows
         },
     }
 
@@ -29,7 +28,7 @@ def score_labels(
     predictions: Sequence[Collection[str]],
     references: Sequence[Collection[str]],
     labels: Sequence[str] | None = None,
-) -> dict[str, Any]:
+) -> "LabelScores":
     """Score each turn's label names. Only `labels` count: by default, all that occur on either side."""
     if labels is None:
         labels = sorted({label for turn in (*predictions, *references) for label in turn})

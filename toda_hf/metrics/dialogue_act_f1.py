@@ -32,5 +32,5 @@ class DialogueActF1(evaluate.Metric):
 
     def _compute(
         self, predictions: list[list[str]], references: list[list[str]], labels: list[str] | None = None
-    ) -> dict[str, Any]:
+    ) -> Any:
         return score_labels(predictions, references, labels)

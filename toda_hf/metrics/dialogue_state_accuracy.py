@@ -44,5 +44,5 @@ class DialogueStateAccuracy(evaluate.Metric):
         """Add one turn's states."""
         self.add_batch(predictions=[prediction], references=[reference])
 
-    def _compute(self, predictions: Any, references: Any, slots: Sequence[str] = ()) -> dict[str, Any]:
+    def _compute(self, predictions: Any, references: Any, slots: Sequence[str] = ()) -> Any:
         return score_states(list(map(as_state, predictions)), list(map(as_state, references)), slots)

@@ -1,22 +1,50 @@
 """Scores tagged turns for each corpus and speaker."""
 
 import operator
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
+from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.data.labels import ACTS, SPEAKERS, USER
 from toda_hf.metrics.counts import score_labels
+from toda_hf.metrics.types import ClassScores, GroupScores
 
 PEERS = "all"
 MAX_DRAWN_LABELS = 50
 
 
+class ScoredTurn(TypedDict):
+    """A turn's true labels, if it was labelled, beside those that a tagger gave it."""
+
+    corpus: str
+    speaker: str
+    labels: Sequence[str] | None
+    acts: Sequence[str] | None
+
+
+def check_known(noun: str, found: Collection[str], known: Sequence[str], source: str) -> None:
+    """Warn of the labels or slots in the data that the model lacks, and refuse if it lacks them all."""
+    unknown = sorted(set(found) - set(known))
+    if found and len(unknown) == len(found):
+        raise TodaError(
+            f"The model knows none of the {noun}s of {source}, such as {unknown[0]!r}. "
+            f"It has {', '.join(known[:20])}."
+        )
+    if unknown:
+        warnings.warn(
+            f"The model lacks {len(unknown)} {noun}(s) of {source}, which count as missed: "
+            f"{', '.join(unknown[:10])}.{did_you_mean(unknown[0], known)}",
+            stacklevel=3,
+        )
+
+
 def score_turns(
-    turns: Iterable[Mapping[str, Any]], annotated: Mapping[tuple[str, str], set[str]] | None = None
-) -> list[dict[str, Any]]:
+    turns: Iterable[ScoredTurn], annotated: Mapping[tuple[str, str], set[str]] | None = None
+) -> list[GroupScores]:
     """Compare the `acts` of labelled turns with their `labels`. Where all have one of each, add `accuracy`.
 
     Args:
@@ -26,24 +54,23 @@ def score_turns(
     """
     results = []
     for (corpus, speaker), group in group_turns(turns).items():
-        predictions, references = [turn["acts"] or [] for turn in group], [turn["labels"] for turn in group]
+        predictions = [list(turn["acts"] or ()) for turn in group]
+        references = [list(turn["labels"] or ()) for turn in group]
         trained = None if annotated is None else annotated.get((corpus, speaker))
         labels = set().union(*references, *(predictions if trained is None else [trained]))
         scores = score_labels(predictions, references, sorted(labels, key=_schema_order))
-        per_class = scores.pop("per_class")
+        result = GroupScores(corpus=corpus, speaker=speaker, turns=len(group), **scores)
         if trained:
-            scores["thesis_macro_f1"] = fmean(per_class[label]["f1"] for label in trained)
+            result["thesis_macro_f1"] = fmean(scores["per_class"][label]["f1"] for label in trained)
         if all(len(names) == 1 for names in (*predictions, *references)):
-            scores["accuracy"] = fmean(map(operator.eq, predictions, references))
-        results.append(
-            {"corpus": corpus, "speaker": speaker, "turns": len(group), **scores, "per_class": per_class}
-        )
+            result["accuracy"] = fmean(map(operator.eq, predictions, references))
+        results.append(result)
     return results
 
 
-def group_turns(turns: Iterable[Mapping[str, Any]]) -> dict[tuple[str, str], list[Mapping[str, Any]]]:
-    """The labelled turns by corpus and speaker, users first. Peers are scored together."""
-    groups: dict[tuple[str, str], list[Mapping[str, Any]]] = {}
+def group_turns(turns: Iterable[ScoredTurn]) -> dict[tuple[str, str], list[ScoredTurn]]:
+    """Return the labelled turns by corpus and speaker, users first. Peers are scored together."""
+    groups: dict[tuple[str, str], list[ScoredTurn]] = {}
     for turn in turns:
         if turn["labels"] is not None:
             speaker = turn["speaker"] if turn["speaker"] in SPEAKERS else PEERS
@@ -51,20 +78,20 @@ def group_turns(turns: Iterable[Mapping[str, Any]]) -> dict[tuple[str, str], lis
     return dict(sorted(groups.items(), key=lambda item: item[0][1] != USER))
 
 
-def frequent_labels(per_class: Mapping[str, Mapping[str, float]]) -> list[str]:
-    """As many labels as a picture can show, in their own order."""
+def frequent_labels(per_class: Mapping[str, ClassScores]) -> list[str]:
+    """Return the most frequent labels, as many as a picture can show, in their own order."""
     frequent = sorted(per_class, key=lambda label: -per_class[label]["support"])[:MAX_DRAWN_LABELS]
     return [label for label in per_class if label in frequent]
 
 
-def confusion_counts(turns: Iterable[Mapping[str, Any]], labels: list[str]) -> np.ndarray:
-    """True labels by predicted ones, and a last column for none, of the turns with one true label.
+def confusion_counts(turns: Iterable[ScoredTurn], labels: list[str]) -> np.ndarray:
+    """Count the turns with one true label, by that label and by each predicted one or, last, by none.
 
     Each predicted label counts, so a row can exceed its turns.
     """
     counts = np.zeros((len(labels), len(labels) + 1), dtype=int)
     for turn in turns:
-        if len(turn["labels"]) == 1 and turn["labels"][0] in labels:
+        if turn["labels"] and len(turn["labels"]) == 1 and turn["labels"][0] in labels:
             predicted = [labels.index(act) for act in turn["acts"] or () if act in labels]
             counts[labels.index(turn["labels"][0]), predicted or -1] += 1
     return counts

@@ -1,10 +1,18 @@
 """Dialogues become the arrays that a model reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+
+from .decoding import TaggerSettings
+from .dialogue import Turn
+
+if TYPE_CHECKING:  # the ONNX backend uses this module, and starts without transformers
+    from transformers import PreTrainedTokenizerBase
+
+Text = TypeVar("Text", str, list[int])
 
 # More characters than a token ever covers in English. It bounds the work on an enormous turn.
 CHARACTERS_PER_TOKEN = 16
@@ -13,13 +21,13 @@ TOKENIZING = Lock()  # a call sets options on the tokenizer, which fails while a
 
 
 def encode_dialogues(
-    dialogues: Sequence[Sequence[Mapping[str, Any]]],
-    tokenizer: Any,
+    dialogues: Sequence[Sequence[Turn]],
+    tokenizer: "PreTrainedTokenizerBase",
     speakers: list[str],
     max_turn_tokens: int,
 ) -> dict[str, np.ndarray]:
-    """`input_ids`, `attention_mask` and `speaker_ids` for turns that have a `speaker` and a `text`."""
-    texts = [readable_text(turn["text"], max_turn_tokens) for turns in dialogues for turn in turns]
+    """Return the `input_ids`, `attention_mask` and `speaker_ids` of dialogues, padded on the right."""
+    texts = [readable_text(turn.text, max_turn_tokens) for turns in dialogues for turn in turns]
     with TOKENIZING:
         encoded = tokenizer(texts, split_special_tokens=True, verbose=False)["input_ids"]
     tokens = [ends(ids, max_turn_tokens) for ids in encoded]
@@ -32,23 +40,24 @@ def encode_dialogues(
     for (row, column), ids in zip(places, tokens, strict=True):
         input_ids[row, column, : len(ids)] = ids
         attention_mask[row, column, : len(ids)] = 1
-        speaker_ids[row, column] = speakers.index(dialogues[row][column]["speaker"])
+        speaker_ids[row, column] = speakers.index(dialogues[row][column].speaker)
     return {"input_ids": input_ids, "attention_mask": attention_mask, "speaker_ids": speaker_ids}
 
 
-def encode_given_acts(dialogues: Sequence[Sequence[Mapping[str, Any]]], labels: list[str]) -> np.ndarray:
-    """U-DAT's `given_acts`, from the names in each turn's `labels`, where it has them."""
+def encode_given_acts(dialogues: Sequence[Sequence[Turn]], labels: list[str]) -> np.ndarray:
+    """Return U-DAT's `given_acts`, from the labels of the turns that have them."""
     given = np.full((len(dialogues), max(map(len, dialogues)), len(labels)), IGNORED, dtype=np.int64)
     for row, turns in enumerate(dialogues):
         for column, turn in enumerate(turns):
-            if turn.get("labels") is not None:
-                given[row, column] = [label in turn["labels"] for label in labels]
+            if turn.labels is not None:
+                given[row, column] = [label in turn.labels for label in labels]
     return given
 
 
 def encode_for_tagging(
-    dialogues: Sequence[Sequence[Mapping[str, Any]]], tokenizer: Any, config: Any
+    dialogues: Sequence[Sequence[Turn]], tokenizer: "PreTrainedTokenizerBase", config: TaggerSettings
 ) -> dict[str, np.ndarray]:
+    """Return all the arrays that a tagger with this config reads."""
     arrays = encode_dialogues(dialogues, tokenizer, config.speakers, config.max_turn_tokens)
     if config.reads_system_acts:
         arrays["given_acts"] = encode_given_acts(dialogues, config.labels)
@@ -56,12 +65,12 @@ def encode_for_tagging(
 
 
 def readable_text(text: str, max_turn_tokens: int) -> str:
-    """Without half an emoji, as a cut-off export leaves it, which would stop the tokenizer."""
+    """Return as much of a text as is worth tokenizing, without the half emoji that would stop that."""
     return ends(text, CHARACTERS_PER_TOKEN * max_turn_tokens).encode(errors="ignore").decode()
 
 
-def ends(sequence: Any, limit: int) -> Any:
-    """A long turn greets and answers at its beginning, and asks and thanks at its end: keep both."""
+def ends(sequence: Text, limit: int) -> Text:
+    """Shorten a turn to its two ends: it greets and answers at one, and asks and thanks at the other."""
     if len(sequence) <= limit:
         return sequence
     return sequence[: limit // 2] + sequence[-(limit - limit // 2) :]

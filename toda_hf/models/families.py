@@ -7,6 +7,12 @@ from .modeling_tagger import TaggerModel
 from .modeling_tracker import TrackerModel
 from .modeling_trippy import TripPy
 from .modeling_udat import UDat
+from .portable import PortableModel
 
 TAGGERS: dict[str, type[TaggerModel]] = {"context": ContextTagger, "bert": TodaBert, "udat": UDat}
 TRACKERS: dict[str, type[TrackerModel]] = {"trippy": TripPy, "mintl": MinTL}
+# By the `model_type` in a saved config.
+MODEL_TYPES: dict[str, type[PortableModel]] = {
+    family.config_class.model_type: family  # type: ignore[union-attr]
+    for family in (*TAGGERS.values(), *TRACKERS.values())
+}

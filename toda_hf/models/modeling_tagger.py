@@ -11,6 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from transformers import AutoModel, AutoTokenizer
 
 from .configuration_tagger import TaggerConfig, label_settings
+from .decoding import check_threshold
 from .encoding import IGNORED
 from .pipeline_acts import TASK, DialogueActsPipeline
 from .portable import PortableModel
@@ -20,7 +21,8 @@ ADDING_HEADS = ("add", "stable-add")
 
 class TaggerModel(PortableModel):
     config: TaggerConfig
-    base_model_prefix = "tagger"
+    base_model_prefix = kind = "tagger"
+    command = "toda tag"
     accepts_loss_kwargs = True
     heads: tuple[str, ...] = ("filter", "add", "stable-add", "replace")
     pipelines: ClassVar[dict[str, type]] = {TASK: DialogueActsPipeline}
@@ -30,15 +32,15 @@ class TaggerModel(PortableModel):
         super().__init__(config)
         self.add_model_tags([TASK, "toda"])
 
-    @torch.inference_mode()
     def logits_of(self, arrays: dict[str, np.ndarray]) -> np.ndarray:
         """`forward`, from numpy to numpy."""
-        return self(**self._tensors(arrays)).logits.float().cpu().numpy()
+        with self.predicting():
+            return self(**self._tensors(arrays)).logits.float().cpu().numpy()
 
-    @torch.inference_mode()
     def next_logits(self, arrays: dict[str, np.ndarray], state: Any) -> tuple[np.ndarray, Any]:
         """The logits of one more turn of a dialogue, and the state to pass with the next; None starts one."""
-        logits, state = self._step(state=state, **self._tensors(arrays))
+        with self.predicting():
+            logits, state = self._step(state=state, **self._tensors(arrays))
         return logits.float().cpu().numpy(), state
 
     def _step(
@@ -48,6 +50,13 @@ class TaggerModel(PortableModel):
 
     def _tensors(self, arrays: dict[str, np.ndarray]) -> dict[str, Tensor]:
         return {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
+
+    def with_threshold(self, threshold: float) -> Self:
+        """Return a tagger that shares this one's weights, and gives a label from another score on."""
+        model = copy.copy(self)
+        model.config = copy.deepcopy(self.config)
+        model.config.threshold = check_threshold(threshold, self.config)
+        return model
 
     def with_head(
         self,

@@ -20,7 +20,8 @@ TURNS_PER_CALL = 32
 class TrackerModel(PortableModel):
     config: TrackerConfig
     encoder: Any  # the pre-trained part
-    base_model_prefix = "tracker"
+    base_model_prefix = kind = "tracker"
+    command = "toda track"
     accepts_loss_kwargs = True
     _supports_sdpa = True
     pipelines: ClassVar[dict[str, type]] = {TASK: DialogueStatePipeline}
@@ -33,7 +34,6 @@ class TrackerModel(PortableModel):
     def known(self) -> KnownValues:
         return KnownValues(self.config.known_values or {}, self.config.closed_values)
 
-    @torch.inference_mode()
     def changes_of(self, memories: Sequence[Memory]) -> list[Changes]:
         """For each dialogue whose latest turn is the user's, the slots that this turn sets or clears."""
         inputs = [self.read(memory) for memory in memories]
@@ -41,7 +41,8 @@ class TrackerModel(PortableModel):
         found: dict[int, Changes] = {}
         for start in range(0, len(order), TURNS_PER_CALL):
             batch = order[start : start + TURNS_PER_CALL]
-            found.update(zip(batch, self._predict([inputs[at] for at in batch]), strict=True))
+            with self.predicting():
+                found.update(zip(batch, self._predict([inputs[at] for at in batch]), strict=True))
         return [found[at] for at in range(len(inputs))]
 
     def read(self, memory: Memory) -> Any:

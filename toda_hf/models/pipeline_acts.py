@@ -1,11 +1,15 @@
 """The `dialogue-acts` pipeline."""
 
-from collections import deque
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from .dialogue import Row, Turn
 from .encoding import encode_for_tagging
-from .pipeline_turns import TurnsPipeline
-from .tagging import Tagging
+from .messages import read_messages
+from .pipeline_turns import TurnsPipeline, with_results
+from .tagging import tag_dialogues
 
 TASK = "dialogue-acts"
 
@@ -13,17 +17,22 @@ TASK = "dialogue-acts"
 class DialogueActsPipeline(TurnsPipeline):
     """Takes a list of turns, each with a `speaker` and a `text`, and gives each its `acts` and `scores`.
 
-    The turns are one dialogue, in order, unless a `dialogue_id` tells several apart.
+    The turns are one dialogue, in order, unless an id such as `dialogue_id` tells several apart. A
+    `threshold` replaces the model's own, for one call or for the whole pipeline.
     """
 
-    def preprocess(self, input_: Any, **_: Any) -> Any:
-        return Tagging(input_, self.model.config)
+    def _sanitize_parameters(self, threshold: object = None, **_: object) -> tuple[Row, Row, Row]:
+        return {}, {} if threshold is None else {"threshold": threshold}, {}
 
-    def _forward(self, input_tensors: Any, **_: Any) -> Any:
+    def _forward(self, input_tensors: Row, **options: object) -> Any:
         model: Any = self.model
+        model = model.with_threshold(options["threshold"]) if options else model
+        config, messages, tokenizer = model.config, input_tensors["messages"], self.tokenizer
+        assert tokenizer is not None
 
-        def logits_of(dialogues: Any) -> Any:
-            return model.logits_of(encode_for_tagging(dialogues, self.tokenizer, model.config))
+        def logits_of(runs: Sequence[Sequence[Turn]]) -> np.ndarray:
+            return model.logits_of(encode_for_tagging(runs, tokenizer, config))
 
-        deque(input_tensors.run(logits_of), maxlen=0)
-        return input_tensors
+        dialogues = read_messages(messages, config.speakers, ["labels"] * config.reads_system_acts)
+        tags = tag_dialogues(dialogues, config, logits_of)
+        return with_results(messages, dialogues, tags, {"acts": "acts", "scores": "scores"})

@@ -1,10 +1,11 @@
 """The `dialogue-state` pipeline."""
 
-from collections import deque
 from typing import Any
 
-from .pipeline_turns import TurnsPipeline
-from .tracking import Tracking
+from .dialogue import Row
+from .messages import read_messages
+from .pipeline_turns import TurnsPipeline, with_results
+from .tracking import SPEAKERS, track_dialogues
 
 TASK = "dialogue-state"
 
@@ -12,14 +13,13 @@ TASK = "dialogue-state"
 class DialogueStatePipeline(TurnsPipeline):
     """Takes a list of turns, each with a `speaker` and a `text`, and gives the user's their `state`.
 
-    The turns are one dialogue, in order, unless a `dialogue_id` tells several apart.
+    The turns are one dialogue, in order, unless an id such as `dialogue_id` tells several apart.
     """
 
-    def preprocess(self, input_: Any, **_: Any) -> Any:
-        return Tracking(input_)
-
-    def _forward(self, input_tensors: Any, **_: Any) -> Any:
+    def _forward(self, input_tensors: Row, **_: object) -> Any:
         model: Any = self.model
-        model.tokenizer = self.tokenizer
-        deque(input_tensors.run(model.changes_of), maxlen=0)
-        return input_tensors
+        model.tokenizer, messages = self.tokenizer, input_tensors["messages"]
+        dialogues = read_messages(messages, SPEAKERS, ["values"])
+        return with_results(
+            messages, dialogues, track_dialogues(dialogues, model.changes_of), {"state": "state"}
+        )

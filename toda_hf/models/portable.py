@@ -3,9 +3,12 @@
 import os
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
 
+import torch
 from transformers import AutoTokenizer, PreTrainedModel
 from transformers.dynamic_module_utils import get_relative_import_files
 
@@ -13,6 +16,8 @@ TOKENIZER_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revisio
 
 
 class PortableModel(PreTrainedModel):
+    kind: ClassVar[str]  # what users call such a model
+    command: ClassVar[str]  # the command that runs it
     auto_classes: ClassVar[tuple[str, ...]] = ("AutoModel",)
     pipelines: ClassVar[dict[str, type]] = {}
     tokenizer: Any = None
@@ -26,6 +31,19 @@ class PortableModel(PreTrainedModel):
         config = getattr(model.config, "encoder_config", model.config)
         model.tokenizer = _load_tokenizer(pretrained_model_name_or_path, config, options)
         return loaded
+
+    @contextmanager
+    def predicting(self) -> Iterator[None]:
+        """Switch off dropout and gradients for a while, also in the middle of a user's training."""
+        training = [module for module in self.modules() if module.training] if self.training else []
+        for module in training:
+            module.training = False
+        try:
+            with torch.inference_mode():
+                yield
+        finally:
+            for module in training:
+                module.training = True
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
         """Save the weights and the config, the tokenizer, and the code that the Auto classes run."""
@@ -43,8 +61,7 @@ class PortableModel(PreTrainedModel):
         super().save_pretrained(save_directory, *args, **kwargs)
         if not self.should_save_on_this_rank(args[0] if args else kwargs.get("is_main_process", True)):
             return
-        source = str(sys.modules[family.__module__].__file__)
-        for file in map(Path, {source, *get_relative_import_files(source)}):
+        for file in _travelling_files(Path(str(sys.modules[family.__module__].__file__))):
             Path(save_directory, file.name).unlink(missing_ok=True)  # never write through a link
             shutil.copyfile(file, Path(save_directory, file.name))
         if self.tokenizer is not None:
@@ -53,6 +70,17 @@ class PortableModel(PreTrainedModel):
             names = ("commit_message", "create_pr", "private", "token")
             options = {name: kwargs[name] for name in names if name in kwargs}
             self.push_to_hub(kwargs.get("repo_id", Path(save_directory).name), **options)
+
+
+def _travelling_files(module: Path) -> set[Path]:
+    """Return a module and all that it imports. A file of `toda_hf.data` takes the place of its stand-in."""
+    files = {module, *map(Path, get_relative_import_files(module))}
+    if __package__ != "toda_hf.models":  # this is a saved model's own copy, which has no stand-ins
+        return files
+    real = {file: module.parents[1] / "data" / file.name for file in files}
+    shared = {file for file in real.values() if file.is_file()}
+    imported = {Path(name) for file in shared for name in get_relative_import_files(file)}
+    return {file for file in files if real[file] not in shared} | shared | imported
 
 
 def _load_tokenizer(name: Any, config: Any, options: dict[str, Any]) -> Any:

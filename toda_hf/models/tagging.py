@@ -1,91 +1,49 @@
-"""From a list of turns to their tags, whatever runs the model. This module needs only numpy."""
+"""Tags dialogues in batches, whatever runs the model. This module needs only numpy."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from .decoding import decode_turns
+from .decoding import Tag, TaggerSettings, decode_turns, no_tag
+from .dialogue import Dialogue, Turn
 
 TURNS_PER_BATCH = 2048  # counting the padding of shorter dialogues
 
-Turn = dict[str, Any]
+# From runs of turns, the longest first, to their logits as `(runs, turns, labels)`.
+LogitsOf = Callable[[Sequence[Sequence[Turn]]], np.ndarray]
+Run = list[tuple[Turn, Tag]]  # turns that the model reads together, each with the tag to fill in
 
 
-class TurnError(ValueError):
-    """What was given is not a list of turns."""
+def tag_dialogues(
+    dialogues: Sequence[Dialogue],
+    config: TaggerSettings,
+    logits_of: LogitsOf,
+    progress: Callable[[int], object] | None = None,
+) -> list[list[Tag]]:
+    """Return a tag for each turn of each dialogue. `progress` is told how many turns each batch held."""
+    tags = [[no_tag() for _ in dialogue.turns] for dialogue in dialogues]
+    runs = [
+        [(turn, tag) for turn, tag in zip(dialogue.turns, own, strict=True) if turn.text]
+        for dialogue, own in zip(dialogues, tags, strict=True)
+    ]
+    if not config.reads_context:
+        tagged = {speaker for speaker, labels in (config.speaker_labels or {}).items() if labels}
+        runs = [[(turn, tag)] for run in runs for turn, tag in run if turn.speaker in tagged]
+    for batch in _batches(sorted(filter(None, runs), key=len, reverse=True)):
+        logits = logits_of([[turn for turn, _ in run] for run in batch])
+        rows = np.concatenate([own[: len(run)] for run, own in zip(batch, logits, strict=True)])
+        waiting = [pair for run in batch for pair in run]
+        found = decode_turns(rows, [turn.speaker for turn, _ in waiting], config)
+        for (_, tag), own in zip(waiting, found, strict=True):
+            tag.update(own)
+        if progress:
+            progress(len(waiting))
+    return tags
 
 
-class Tagging:
-    """Checks the turns and sorts them into dialogues. `results` has its tags once `run` is used up."""
-
-    def __init__(self, turns: Iterable[Mapping[str, Any]], config: Any) -> None:
-        check_list(turns)
-        self.config = config
-        self.results: list[Turn] = []
-        dialogues: dict[Any, list[Turn]] = {}
-        # Once, because a config's attributes are slow to read.
-        speakers, speaker_labels = config.speakers, config.speaker_labels
-        reads_context, reads_system_acts = config.reads_context, config.reads_system_acts
-        for position, turn in enumerate(turns):
-            speaker = check_turn(turn, speakers, f"turns[{position}]")
-            self.results.append({**turn, "acts": None, "scores": None})
-            if speaker is None:
-                continue
-            spoken = {"speaker": speaker, "text": turn["text"], "result": self.results[-1]}
-            if speaker == "system" and reads_system_acts:
-                spoken["labels"] = _given_acts(turn, f"turns[{position}]")
-            if reads_context:
-                dialogues.setdefault(turn.get("dialogue_id"), []).append(spoken)
-            elif speaker_labels[speaker]:
-                dialogues[position] = [spoken]
-        self._dialogues = sorted(dialogues.values(), key=len, reverse=True)
-
-    def __len__(self) -> int:
-        """The turns that the model has to read."""
-        return sum(map(len, self._dialogues))
-
-    def run(self, logits_of: Callable[[list[list[Turn]]], np.ndarray]) -> Iterator[int]:
-        """Tag a batch of dialogues at a time, the longest first, and give its number of turns."""
-        for batch in self._batches():
-            turns = [turn for dialogue in batch for turn in dialogue]
-            rows = [own[: len(dialogue)] for dialogue, own in zip(batch, logits_of(batch), strict=True)]
-            tags = decode_turns(np.concatenate(rows), [turn["speaker"] for turn in turns], self.config)
-            for turn, tag in zip(turns, tags, strict=True):
-                turn["result"].update(tag)
-            yield len(turns)
-
-    def _batches(self) -> Iterator[list[list[Turn]]]:
-        start = 0
-        while start < len(self._dialogues):
-            size = max(TURNS_PER_BATCH // len(self._dialogues[start]), 1)
-            yield self._dialogues[start : start + size]
-            start += size
-
-
-def check_list(turns: Any) -> None:
-    if isinstance(turns, str | Mapping) or not isinstance(turns, Iterable):
-        raise TurnError('Give a list of turns, such as [{"speaker": "user", "text": "Hello"}].')
-
-
-def check_turn(turn: Any, speakers: list[str], place: str) -> str | None:
-    """The model's name for the turn's speaker, or None if the turn is blank."""
-    if not isinstance(turn, Mapping) or "speaker" not in turn or "text" not in turn:
-        found = f"the keys {list(turn)}" if isinstance(turn, Mapping) else f"a {type(turn).__name__}"
-        raise TurnError(f"{place} should be a dict with 'speaker' and 'text'; found {found}.")
-    if not isinstance(turn["text"], str | None):
-        raise TurnError(f"The text of {place} should be a string, not {type(turn['text']).__name__}.")
-    if not (turn["text"] or "").strip():
-        return None
-    for speaker in speakers:
-        if str(turn["speaker"]).strip().casefold() == speaker.casefold():
-            return speaker
-    choices = " or ".join(map(repr, speakers))
-    raise TurnError(f"The speaker of {place} should be {choices}, not {turn['speaker']!r}.")
-
-
-def _given_acts(turn: Mapping[str, Any], place: str) -> list[str] | None:
-    labels = turn.get("labels")
-    if labels is not None and not (isinstance(labels, list) and all(isinstance(x, str) for x in labels)):
-        raise TurnError(f"The labels of {place} should be a list of names, or None; found {labels!r}.")
-    return labels
+def _batches(runs: list[Run]) -> Iterator[list[Run]]:
+    start = 0
+    while start < len(runs):
+        size = max(TURNS_PER_BATCH // len(runs[start]), 1)
+        yield runs[start : start + size]
+        start += size

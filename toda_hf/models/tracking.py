@@ -1,11 +1,11 @@
-"""From a list of turns to the state after each of the user's, whatever model finds the changes."""
+"""Follows the state through dialogues, whatever model finds the changes that each user turn makes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import NamedTuple, TypedDict
 
-from .tagging import Turn, TurnError, check_list, check_turn
-from .values import State, as_state, changes
+from .dialogue import Dialogue, State, Turn
+from .values import as_state, changes
 
 USER, SYSTEM = SPEAKERS = ["user", "system"]
 REMEMBERED_TURNS = 16
@@ -23,73 +23,74 @@ class Memory:
     state: State = field(default_factory=dict)
     topic: frozenset[str] = frozenset()  # the slots that changed most recently
 
-    def hearing(self, speaker: str, text: str, offered: Mapping[str, str] | None = None) -> "Memory":
-        turns = ((speaker, text), *self.turns[: REMEMBERED_TURNS - 1])
-        return replace(self, turns=turns, offered={**self.offered, **(offered or {})})
+    def hearing(self, turn: Turn) -> "Memory":
+        """Return this memory with one more turn in it."""
+        turns = ((turn.speaker, turn.text), *self.turns[: REMEMBERED_TURNS - 1])
+        return replace(self, turns=turns, offered=self.offered | offers_of(turn))
 
     def settled(self, state: State) -> "Memory":
-        """After a user's turn that led to this state."""
+        """Return the memory after a user's turn that led to this state."""
         return Memory(self.turns, {}, state, frozenset(changes(self.state, state)) or self.topic)
 
     def changed(self, found: Changes) -> "Memory":
+        """Return the memory after a user's turn that made these changes."""
         merged = {**self.state, **found}
         return self.settled({slot: value for slot in sorted(merged) if (value := merged[slot])})
 
     def context(self) -> tuple[str, str, Sequence[tuple[str, str]]]:
-        """The user's latest turn, all that the system said just before it, and the turns before those."""
+        """Return the user's latest turn, all that the system said just before it, and the earlier turns."""
         end = next((at for at, turn in enumerate(self.turns) if at and turn[0] == USER), len(self.turns))
         return self.turns[0][1], " ".join(text for _, text in self.turns[end - 1 : 0 : -1]), self.turns[end:]
 
 
-def offers_of(turn: Mapping[str, Any], place: str) -> State:
-    """What a system turn lists as its `values`. Of several for one slot, the first counts."""
-    values = turn.get("values")
-    try:
-        return as_state(values[::-1] if isinstance(values, list) else values or {})
-    except (TypeError, KeyError):
-        raise TurnError(
-            f"The values of {place} should map slots to values, or be a list of {{slot, value}}."
-        ) from None
+class Tracked(TypedDict):
+    """What a tracker says of a turn: the state after it if it is the user's, and otherwise None."""
+
+    state: State | None
 
 
-class Tracking:
-    """Checks the turns and sorts them into dialogues. `results` has the states once `run` is used up."""
-
-    def __init__(self, turns: Iterable[Mapping[str, Any]]) -> None:
-        check_list(turns)
-        self.results: list[Turn] = []
-        self._user_turns = 0
-        dialogues: dict[Any, list[tuple[str, State, Turn]]] = {}
-        for position, turn in enumerate(turns):
-            speaker = check_turn(turn, SPEAKERS, f"turns[{position}]")
-            self.results.append({**turn, "state": None})
-            if speaker is not None:
-                offered = offers_of(turn, f"turns[{position}]") if speaker == SYSTEM else {}
-                dialogues.setdefault(turn.get("dialogue_id"), []).append((speaker, offered, self.results[-1]))
-                self._user_turns += speaker == USER
-        self._dialogues = list(dialogues.values())
-
-    def __len__(self) -> int:
-        return self._user_turns
-
-    def run(self, changes_of: Callable[[list[Memory]], list[Changes]]) -> Iterator[int]:
-        """Take many dialogues one user turn further at a time, and give the number of those turns."""
-        for start in range(0, len(self._dialogues), DIALOGUES_PER_BATCH):
-            going = [
-                (Memory(), iter(turns)) for turns in self._dialogues[start : start + DIALOGUES_PER_BATCH]
-            ]
-            while waiting := [step for memory, rest in going if (step := _to_next_user_turn(memory, rest))]:
-                found = changes_of([memory for memory, _, _ in waiting])
-                going = []
-                for (memory, rest, result), own in zip(waiting, found, strict=True):
-                    going.append((memory.changed(own), rest))
-                    result["state"] = dict(going[-1][0].state)
-                yield len(waiting)
+def offers_of(turn: Turn) -> State:
+    """Return what a system turn offers. Of several values for one slot, the first counts."""
+    return as_state(dict(turn.values[::-1])) if turn.speaker == SYSTEM else {}
 
 
-def _to_next_user_turn(memory: Memory, rest: Iterator[Any]) -> tuple[Memory, Iterator[Any], Turn] | None:
-    for speaker, offered, result in rest:
-        memory = memory.hearing(speaker, result["text"], offered)
-        if speaker == USER:
-            return memory, rest, result
+def track_dialogues(
+    dialogues: Sequence[Dialogue],
+    changes_of: Callable[[list[Memory]], list[Changes]],
+    progress: Callable[[int], object] | None = None,
+) -> list[list[Tracked]]:
+    """Return the state at each turn of each dialogue. `progress` is told how many turns each step took."""
+    results = [[Tracked(state=None) for _ in dialogue.turns] for dialogue in dialogues]
+    unread = [zip(dialogue.turns, own, strict=True) for dialogue, own in zip(dialogues, results, strict=True)]
+    for start in range(0, len(unread), DIALOGUES_PER_BATCH):
+        # Many dialogues go one user turn further at a time, because each turn needs the state before it.
+        going: list[tuple[Memory, Unread]] = [
+            (Memory(), own) for own in unread[start : start + DIALOGUES_PER_BATCH]
+        ]
+        while waiting := [step for memory, rest in going if (step := _to_next_user_turn(memory, rest))]:
+            found = changes_of([step.memory for step in waiting])
+            going = [(step.memory.changed(own), step.rest) for step, own in zip(waiting, found, strict=True)]
+            for step, (memory, _) in zip(waiting, going, strict=True):
+                step.result["state"] = dict(memory.state)
+            if progress:
+                progress(sum(step.turns_read for step in waiting))
+    return results
+
+
+Unread = Iterator[tuple[Turn, Tracked]]
+
+
+class _Waiting(NamedTuple):
+    memory: Memory
+    rest: Unread
+    result: Tracked
+    turns_read: int
+
+
+def _to_next_user_turn(memory: Memory, rest: Unread) -> _Waiting | None:
+    for count, (turn, result) in enumerate(rest, start=1):
+        if turn.text:
+            memory = memory.hearing(turn)
+            if turn.speaker == USER:
+                return _Waiting(memory, rest, result, count)
     return None

@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-State = dict[str, str]
+from .dialogue import State
+
 Span = tuple[int, int]  # its first word and its last
 
 DONTCARE = "dontcare"

@@ -18,8 +18,9 @@ from toda_hf.outputs import staged_file
 from toda_hf.report import counts, trouble
 from toda_hf.report.charts import draw_charts
 from toda_hf.report.labelling import labelling_file, least_certain
-from toda_hf.tasks.acts.evaluation import Turns, respell_labels
 from toda_hf.tasks.acts.tagger import Tagger
+
+Turns = list[dict[str, Any]]
 
 ASSETS = Path(__file__).with_name("assets")
 SCRIPTS = ("viewer.js", "charts.js")
@@ -71,7 +72,6 @@ def write_report(turns: Turns, tagger: Tagger, title: str, model_name: str, path
 
 def _keep_known_labels(turns: Turns, tagger: Tagger) -> None:
     """A log's intents are no gold labels for a model of acts."""
-    respell_labels(turns, tagger)
     found = {label for turn in turns for label in turn["labels"] or ()}
     if found and found.isdisjoint(tagger.labels):
         warnings.warn(f"The model knows none of the labels, such as {min(found)!r}: no scores.", stacklevel=2)
@@ -111,9 +111,9 @@ def _outcomes(conversations: list[dict[str, Any]], tagger: Tagger) -> dict[str, 
     return {outcome: totals[outcome] for outcome in trouble.OUTCOMES}
 
 
-def _scores(turns: Turns) -> list[dict[str, Any]]:
+def _scores(turns: Any) -> list[dict[str, Any]]:
     groups = group_turns(turns)
-    results = [result for result in score_turns(turns) if result["per_class"]]
+    results: list[Any] = [result for result in score_turns(turns) if result["per_class"]]
     for result in results:
         labels = frequent_labels(result["per_class"])
         matrix = confusion_counts(groups[result["corpus"], result["speaker"]], labels)

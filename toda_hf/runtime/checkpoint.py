@@ -1,7 +1,9 @@
 """Loads a saved model. It reads safetensors and JSON only, and never runs a repository's code."""
 
 import os
-from typing import Any
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
 
 import torch
 from huggingface_hub.errors import StrictDataclassError
@@ -9,18 +11,12 @@ from safetensors import SafetensorError
 
 from toda_hf.data.errors import TodaError, first_line
 from toda_hf.models.configuration_base import FORMAT_VERSION, TodaConfig
-from toda_hf.models.families import TAGGERS, TRACKERS
-from toda_hf.models.modeling_tagger import TaggerModel
-from toda_hf.models.modeling_tracker import TrackerModel
-from toda_hf.runtime.runners import locate
+from toda_hf.models.families import MODEL_TYPES
+from toda_hf.models.portable import PortableModel
+from toda_hf.ready_models import locate
 
-TAGGER, TRACKER = "tagger", "tracker"
-MODEL_TYPES: dict[str, tuple[str, Any]] = {
-    family.config_class.model_type: (kind, family)  # type: ignore[union-attr]
-    for kind, families in ((TAGGER, TAGGERS), (TRACKER, TRACKERS))
-    for family in families.values()
-}
-COMMANDS = {TAGGER: "toda tag", TRACKER: "toda track"}
+Model = TypeVar("Model", bound=PortableModel)
+
 # Through these, a config can have transformers fetch kernels, or read weights that are not safetensors.
 UNSAFE_SETTINGS = (
     "attn_implementation",
@@ -34,20 +30,30 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
-def load_tagger(
-    name: str, encoder_settings: dict[str, Any] | None = None, revision: str | None = None
-) -> TaggerModel:
-    return load_model(name, TAGGER, encoder_settings, revision)
-
-
-def load_tracker(name: str, revision: str | None = None) -> TrackerModel:
-    return load_model(name, TRACKER, revision=revision)
+def ready_model(model: str | Model, kind: type[Model], revision: str | None, device: str | None) -> Model:
+    """Return a model to run: a saved one on the best device, or one in memory where it is unless told."""
+    if isinstance(model, str):
+        loaded = load_model(model, kind, revision=revision)
+        _place_on(loaded, device)
+        return loaded
+    if not isinstance(model, kind):
+        raise TodaError(f"Give a {kind.kind}, or its folder or Hub id, not a {type(model).__name__}.")
+    if revision is not None:
+        raise TodaError("A model in memory has no revisions. Name a Hub id, or drop the revision.")
+    if model.tokenizer is None:
+        raise TodaError(f"This {kind.kind} has no tokenizer. Set `model.tokenizer` first.")
+    if device is not None:
+        _place_on(model, device)
+    return model
 
 
 def load_model(
-    name: str, kind: str, encoder_settings: dict[str, Any] | None = None, revision: str | None = None
-) -> Any:
-    """The model, in full precision on the CPU, with its tokenizer."""
+    name: str,
+    kind: type[Model],
+    encoder_settings: Mapping[str, object] | None = None,
+    revision: str | None = None,
+) -> Model:
+    """Return a saved model of this kind, in full precision on the CPU, with its tokenizer."""
     name = locate(name, revision)
     try:
         config = _read_config(name, kind, revision)
@@ -55,7 +61,7 @@ def load_model(
         encoder_config.update(
             {k: v for k, v in (encoder_settings or {}).items() if hasattr(encoder_config, k)}
         )
-        model, report = MODEL_TYPES[config.model_type][1].from_pretrained(
+        model, report = MODEL_TYPES[config.model_type].from_pretrained(
             name,
             config=config,
             revision=revision,
@@ -75,7 +81,7 @@ def load_model(
     return model.eval()
 
 
-def place_on(model: Any, device: str | None) -> None:
+def _place_on(model: torch.nn.Module, device: str | None) -> None:
     try:
         model.to(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
     except (RuntimeError, AssertionError, ImportError) as error:
@@ -83,6 +89,7 @@ def place_on(model: Any, device: str | None) -> None:
 
 
 def model_type_of(name: str, revision: str | None = None) -> str:
+    """Return the `model_type` in a saved model's config, which need not be one of toda's."""
     try:
         return TodaConfig.get_config_dict(locate(name, revision), revision=revision)[0].get("model_type", "")
     except TodaError:
@@ -91,25 +98,35 @@ def model_type_of(name: str, revision: str | None = None) -> str:
         raise _unloadable(name, error) from error
 
 
-def kind_of(name: str, revision: str | None = None) -> str | None:
-    """Whether this is a tagger or a tracker that toda trained. None for any other model."""
-    return MODEL_TYPES.get(model_type_of(name, revision), (None, None))[0]
+def family_of(name: str, revision: str | None = None) -> type[PortableModel] | None:
+    """Return the class of a saved model that toda trained, or None for any other model."""
+    return MODEL_TYPES.get(model_type_of(name, revision))
+
+
+def save_afresh(folder: Path, scratch: Path) -> bool:
+    """Save a model of toda's again in `scratch`, with this release's code. Return False for any other."""
+    if family := family_of(str(folder)):
+        load_model(str(folder), family).save_pretrained(scratch)
+    return family is not None
 
 
 def _unloadable(name: str, error: Exception) -> TodaError:
     return TodaError(f"Cannot load the model {name!r}, as a folder or as a Hub id: {first_line(error)}.")
 
 
-def _read_config(name: str, kind: str, revision: str | None) -> TodaConfig:
+def _read_config(name: str, kind: type[PortableModel], revision: str | None) -> TodaConfig:
     settings, _ = TodaConfig.get_config_dict(name, revision=revision)
     if settings.get("toda_format_version", 0) > FORMAT_VERSION:
         raise TodaError(f"{name} was saved by a newer release of toda. Upgrade toda to use it.")
     if settings.get("model_type") not in MODEL_TYPES:
-        raise TodaError(f"{name} is not a {kind} that toda trained. To train one on it, see `toda train`.")
-    found, family = MODEL_TYPES[settings["model_type"]]
-    if found != kind:
-        raise TodaError(f"{name} is a {found}, not a {kind}. It is for `{COMMANDS[found]}`.")
-    return family.config_class.from_dict(_safe(settings))
+        raise TodaError(
+            f"{name} is not a {kind.kind} that toda trained. To train one on it, see `toda train`."
+        )
+    family = MODEL_TYPES[settings["model_type"]]
+    if not issubclass(family, kind):
+        raise TodaError(f"{name} is a {family.kind}, not a {kind.kind}. It is for `{family.command}`.")
+    config_class: Any = family.config_class
+    return config_class.from_dict(_safe(settings))
 
 
 def _safe(settings: dict[str, Any]) -> dict[str, Any]:

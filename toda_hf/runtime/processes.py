@@ -10,9 +10,12 @@ from accelerate import PartialState
 from accelerate.utils import gather_object
 
 Work = TypeVar("Work")
+Done = TypeVar("Done")
 
 
 class Processes:
+    """This process's place among the others, and the device that it should use."""
+
     def __init__(self, device: str | None) -> None:
         self._state = PartialState(cpu=device == "cpu" or not torch.cuda.is_available())
         self.device = "cpu" if self._state.device.type == "cpu" else str(self._state.device)
@@ -20,7 +23,7 @@ class Processes:
         if not self.is_main:
             warnings.simplefilter("ignore")  # the main process gives the same ones
 
-    def map(self, function: Callable[[Work], Work], items: Iterable[Work]) -> Iterator[Work]:
+    def map(self, function: Callable[[Work], Done], items: Iterable[Work]) -> Iterator[Done]:
         """Every process goes through the same items, does its share, and gets all results in order."""
         remaining, own = iter(items), self._state.process_index
         while round_ := list(islice(remaining, self._state.num_processes)):

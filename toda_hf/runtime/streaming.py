@@ -1,30 +1,75 @@
-"""Tags logs a piece at a time, as their output asks for the tags."""
+"""Runs a model over logs a piece at a time, so that a log of any size needs little memory."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
-from toda_hf.logs.dialogues import Dialogues
-from toda_hf.logs.store import Store, Turn
+from tqdm import tqdm
+
+from toda_hf.data.dialogue import Dialogue
+from toda_hf.data.labels import USER
+from toda_hf.logs.dialogues import LogDialogues
+from toda_hf.logs.log import Log
+from toda_hf.logs.store import Store, open_store
+
+if TYPE_CHECKING:
+    from toda_hf.runtime.processes import Processes
 
 PIECE_TURNS = 2048
 
+Result = TypeVar("Result", bound=Mapping[str, object])  # what a model says of one turn
 
-class Dialogue(NamedTuple):
+
+class DialogueAnnotator(Protocol[Result]):
+    """A loaded model, such as a `Tagger` or a `Tracker`."""
+
+    @property
+    def speakers(self) -> list[str]: ...
+    @property
+    def reads(self) -> tuple[str, ...]: ...
+    def annotate_dialogues(self, dialogues: Sequence[Dialogue]) -> list[list[Result]]: ...
+
+
+class Annotated(NamedTuple, Generic[Result]):
+    """A dialogue of the log with this number, and a result for each of its turns."""
+
     log: int
-    turns: list[Turn]
+    dialogue: Dialogue
+    results: list[Result]
 
 
-Piece = list[Dialogue]
+Piece = list[Annotated[Result]]
 
 
-def in_pieces(logs: Sequence[Dialogues]) -> Iterator[Piece]:
-    """Whole dialogues, in the order of their first rows."""
-    piece: Piece = []
-    size = 0
+@contextmanager
+def annotating(
+    logs: Sequence[Log],
+    annotator: DialogueAnnotator[Result],
+    default_speaker: str = USER,
+    processes: "Processes | None" = None,
+) -> Iterator[Iterator[Piece[Result]]]:
+    """Read the logs, and give their dialogues in pieces, each of which is annotated when it is asked for."""
+    with open_store() as store:
+        waiting = [
+            LogDialogues(log, store, number, annotator.speakers, annotator.reads, default_speaker)
+            for number, log in enumerate(logs)
+        ]
+        share: Callable[..., Iterator[Piece[Result]]] = processes.map if processes else map
+        pieces = share(partial(_annotated, annotator), _in_pieces(waiting))
+        if processes and not processes.is_main:
+            yield pieces
+            return
+        with closing(_with_progress(pieces, sum(dialogues.turns for dialogues in waiting))) as shown:
+            yield shown
+
+
+def _in_pieces(logs: Sequence[LogDialogues]) -> Iterator[list[tuple[int, Dialogue]]]:
+    piece, size = [], 0
     for number, dialogues in enumerate(logs):
-        for turns in dialogues:
-            piece.append(Dialogue(number, turns))
-            size += len(turns)
+        for dialogue in dialogues:
+            piece.append((number, dialogue))
+            size += len(dialogue.entries)
             if size >= PIECE_TURNS:
                 yield piece
                 piece, size = [], 0
@@ -32,29 +77,39 @@ def in_pieces(logs: Sequence[Dialogues]) -> Iterator[Piece]:
         yield piece
 
 
-def tag_piece(tag: Callable[[list[Turn]], list[Turn]], piece: Piece) -> Piece:
-    # By number, because two files may use one id for different dialogues.
-    tagged = iter(tag([turn | {"dialogue_id": n} for n, (_, turns) in enumerate(piece) for turn in turns]))
-    return [Dialogue(log, [next(tagged) | turn for turn in turns]) for log, turns in piece]
+def _annotated(annotator: DialogueAnnotator[Result], piece: list[tuple[int, Dialogue]]) -> Piece[Result]:
+    results = annotator.annotate_dialogues([dialogue for _, dialogue in piece])
+    return [Annotated(log, dialogue, own) for (log, dialogue), own in zip(piece, results, strict=True)]
 
 
-class TagsOnDemand:
-    """Gives a row's tags, once it has drawn enough tagged pieces to be sure of them."""
+def _with_progress(pieces: Iterable[Piece[Result]], turns: int) -> Generator[Piece[Result], None, None]:
+    with tqdm(total=turns, unit=" turns", delay=1, leave=False, disable=None) as bar:
+        for piece in pieces:
+            bar.update(sum(len(annotated.results) for annotated in piece))
+            yield piece
+
+
+class ResultsByRow(Generic[Result]):
+    """Gives the results of an input row, once it has drawn enough pieces to be sure of them.
+
+    Args:
+        store: Keeps the results of interleaved dialogues until their rows are asked for.
+        speaker: The only speaker whose turns keep their results, or None for all.
+    """
 
     def __init__(
-        self, pieces: Iterable[Piece], store: Store, speaker: str | None, columns: Sequence[str]
+        self, pieces: Iterable[Piece[Result]], store: Store, speaker: str | None, columns: Iterable[str]
     ) -> None:
-        self._columns = columns
-        self._pieces, self._store, self._speaker = iter(pieces), store, speaker
-        self._settled = (-1, -1)  # the log and the row up to which all turns are tagged
+        self._pieces, self._store, self._speaker, self._columns = iter(pieces), store, speaker, list(columns)
+        self._settled = (-1, -1)  # the log and the row up to which all turns are annotated
 
-    def __call__(self, log: int, row: int) -> dict[str, Any]:
+    def __call__(self, log: int, row: int) -> Mapping[str, object]:
         while (log, row) > self._settled and (piece := next(self._pieces, None)):
             self._store.add_tags(
-                (number, turn["row"], {column: turn[column] for column in self._columns})
-                for number, turns in piece
-                for turn in turns
-                if self._speaker in (None, turn["speaker"])
+                (number, turn.row, {column: result[column] for column in self._columns})
+                for number, dialogue, results in piece
+                for turn, result in zip(dialogue.turns, results, strict=True)
+                if self._speaker in (None, turn.speaker)
             )
-            self._settled = (piece[-1].log, min(turn["row"] for turn in piece[-1].turns))
+            self._settled = (piece[-1].log, min(entry.row for entry in piece[-1].dialogue.entries))
         return self._store.tag(log, row)

@@ -1,24 +1,27 @@
 """Runs any tagger in torch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from toda_hf.data.dialogue import Turn
 from toda_hf.models.encoding import encode_dialogues, encode_for_tagging
-from toda_hf.models.modeling_tagger import EncoderTagger
-from toda_hf.runtime.checkpoint import load_tagger, place_on
-
-Turn = Mapping[str, Any]
+from toda_hf.models.modeling_tagger import EncoderTagger, TaggerModel
+from toda_hf.runtime.checkpoint import ready_model
 
 
 class TorchRunner:
-    def __init__(self, name: str, revision: str | None, device: str | None) -> None:
-        self._model = load_tagger(name, revision=revision)
+    """Runs a saved tagger, or one in memory, which stays on its device unless another is named."""
+
+    def __init__(
+        self, model: str | TaggerModel, revision: str | None, device: str | None, threshold: float | None
+    ) -> None:
+        loaded = ready_model(model, TaggerModel, revision, device)
+        if isinstance(model, str) and loaded.device.type != "cpu" and isinstance(loaded, EncoderTagger):
+            loaded.halve_encoder()
+        self._model = loaded if threshold is None else loaded.with_threshold(threshold)
         self.config = self._model.config
-        place_on(self._model, device)
-        if self._model.device.type != "cpu" and isinstance(self._model, EncoderTagger):
-            self._model.halve_encoder()
 
     def logits_of(self, dialogues: Sequence[Sequence[Turn]]) -> np.ndarray:
         return self._model.logits_of(encode_for_tagging(dialogues, self._model.tokenizer, self.config))

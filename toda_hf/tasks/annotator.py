@@ -1,38 +1,53 @@
 """What `Tagger` and `Tracker` share: the kinds of table that they take, and the trip to another process."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from tqdm.auto import tqdm
 
-from toda_hf.data.errors import TodaError
+from toda_hf.data.dialogue import Dialogue, Turn
+from toda_hf.data.messages import read_messages
+from toda_hf.data.results import named, results_by_row
 from toda_hf.data.rows import warn_of_gaps
-from toda_hf.logs.detection.messages import ONLY_DIALOGUE
-from toda_hf.logs.dialogues import has_labels, read_turns
-from toda_hf.logs.frames import as_log, is_dataset, is_frame, with_tags
+from toda_hf.logs.dialogues import read_dialogues
+from toda_hf.logs.frames import as_log, is_dataset, is_frame, with_results
 from toda_hf.logs.layout import make_layout
-from toda_hf.logs.writing.annotated import check_free, tags_by_row
-from toda_hf.models.tagging import TurnError
+from toda_hf.logs.writing.annotated import check_free
+from toda_hf.runtime.streaming import Result
+
+Memory = TypeVar("Memory")  # all that a model keeps of a live conversation
 
 
-class Annotator:
-    _columns: ClassVar[tuple[str, ...]]  # those that it adds
+class Annotator(ABC, Generic[Result, Memory]):
+    """A loaded model that gives a result for each turn of a dialogue.
 
-    def __init__(self, name: str, speakers: list[str], reads_labels: bool, **arguments: Any) -> None:
-        self._speakers, self._reads_labels = speakers, reads_labels
-        self._own_speakers = {speaker.casefold() for speaker in speakers}
-        self._arguments = {"model": str(Path(name).resolve()) if Path(name).exists() else name} | arguments
-        self._saved_at = max((file.stat().st_mtime for file in Path(name).glob("*.safetensors")), default=0)
+    Args:
+        model: The model's folder or Hub id, or the model itself.
+        arguments: With `model`, these make the same annotator in another process.
+    """
 
-    def __getstate__(self) -> tuple[dict[str, Any], float]:
-        """Another process loads the model for itself. With the weights' age in here, `datasets.map` does not
-        take the results of a model that has been trained again from its cache.
-        """
+    columns: ClassVar[tuple[str, ...]]  # those that every model of the task adds
+
+    def __init__(
+        self, model: object, speakers: list[str], reads: tuple[str, ...], **arguments: object
+    ) -> None:
+        self._speakers, self._reads, self._saved_at = speakers, reads, 0.0
+        if isinstance(model, str) and Path(model).exists():
+            self._saved_at = max(
+                (file.stat().st_mtime for file in Path(model).glob("*.safetensors")), default=0
+            )
+            model = str(Path(model).resolve())
+        self._arguments = {"model": model} | arguments
+
+    def __getstate__(self) -> tuple[dict[str, object], float]:
+        # Another process loads the model for itself. With the weights' age in here, `datasets.map` does not
+        # take the results of a model that has been trained again from its cache.
         return self._arguments, self._saved_at
 
-    def __setstate__(self, state: tuple[dict[str, Any], float]) -> None:
+    def __setstate__(self, state: tuple[dict[str, object], float]) -> None:
         own: Any = next(base for base in type(self).__mro__ if Annotator in base.__bases__)  # not a user's
         own.__init__(self, **state[0])
 
@@ -41,49 +56,78 @@ class Annotator:
         """The names that a turn's `speaker` can have."""
         return list(self._speakers)
 
-    def _start(self, turns: Any) -> tuple[Any, Callable[[], Iterator[int]]]:
-        """The work on plain turns, which has a length and `results`, and what does it in counted steps."""
-        raise NotImplementedError
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """What the model takes from a system turn beside its text: `labels`, `values` or neither."""
+        return self._reads
 
-    def _annotate(self, turns: Any, progress: bool, layout: dict[str, Any]) -> Any:
-        is_table = is_frame(turns) or is_dataset(turns)
-        if not is_table:
-            if isinstance(turns, Iterable) and not isinstance(turns, str | Mapping):
-                turns = list(turns)
+    @property
+    def arrow_types(self) -> Mapping[str, object]:
+        """The Parquet types of the added columns, where their values alone do not settle them."""
+        return {}
+
+    @property
+    def summary_header(self) -> tuple[str, ...]:
+        """The titles of the cells that `summary` gives."""
+        return self.columns[:1]
+
+    @abstractmethod
+    def summary(self, result: Result) -> tuple[str, ...]:
+        """Return a turn's result as the cells of a table on a terminal."""
+
+    @abstractmethod
+    def annotate_dialogues(
+        self, dialogues: Sequence[Dialogue], progress: Callable[[int], object] | None = None
+    ) -> list[list[Result]]:
+        """Return a result for each turn of each dialogue. `progress` is told how many more are done."""
+
+    @abstractmethod
+    def annotate_next(self, turn: Turn, memory: Memory | None) -> tuple[Result, Memory]:
+        """Return the result for one more turn, and the memory to pass with the next. None starts afresh."""
+
+    def annotate_with_bar(self, dialogues: Sequence[Dialogue], shown: bool = True) -> list[list[Result]]:
+        """Annotate dialogues under a progress bar, which `shown` limits to a terminal."""
+        turns, hidden = sum(len(dialogue.turns) for dialogue in dialogues), None if shown else True
+        with tqdm(total=turns, unit=" turns", delay=1, leave=False, disable=hidden) as bar:
+            return self.annotate_dialogues(dialogues, bar.update)
+
+    def column_names(self, taken: Collection[str], prefix: str = "") -> dict[str, str]:
+        """Return each key of a result with the column that it goes in, beside the columns that are taken."""
+        return {column: prefix + column for column in self.columns}
+
+    def _annotate(self, turns: Any, progress: bool, layout: dict[str, object]) -> Any:
+        if not (is_frame(turns) or is_dataset(turns)):
+            turns = (
+                list(turns) if isinstance(turns, Iterable) and not isinstance(turns, str | Mapping) else turns
+            )
             if not isinstance(turns, list) or (not layout and all(map(self._is_plain, turns))):
                 return self._annotate_plain(turns, progress)
-        log = as_log(turns, make_layout(layout))
-        if not is_table and not log.is_nested:
-            log.entries = [entry._replace(dialogue_id=ONLY_DIALOGUE) for entry in log.entries]
-        check_free(log, self._columns)
+        log = as_log(turns, make_layout(layout), as_one_dialogue=isinstance(turns, list))
+        check_free(log, self.columns)
         warn_of_gaps(log.rows)
-        spoken = read_turns(log, self._speakers, self._reads_labels and has_labels(log)) if len(log) else []
-        tags = tags_by_row(self._annotate_plain(spoken, progress), self._columns)
-        return with_tags(turns, log, tags, self._columns)
+        dialogues = read_dialogues(log, self._speakers, self._reads) if len(log) else []
+        results = results_by_row(dialogues, self.annotate_with_bar(dialogues, progress))
+        return with_results(turns, log, results, self.column_names(log.columns))
 
-    def _is_plain(self, turn: Any) -> bool:
-        """Whether the turn is in toda's own form, or in none that the readers of logs could make out."""
+    def _is_plain(self, turn: object) -> bool:
+        """Return whether the turn is in toda's own form, or in none that a reader of logs could make out."""
         if not isinstance(turn, Mapping):
             return not isinstance(turn, list)
-        return (
-            "text" in turn
-            and "speaker" in turn
-            and (turn["speaker"] is None or str(turn["speaker"]).strip().casefold() in self._own_speakers)
+        speaker = turn.get("speaker", "")
+        return "text" in turn and (
+            speaker is None
+            or speaker in self._speakers
+            or str(speaker).strip().casefold() in map(str.casefold, self._speakers)
         )
 
-    def _annotate_plain(self, turns: Any, progress: bool) -> list[dict[str, Any]]:
-        try:
-            work, run = self._start(turns)
-        except TurnError as error:
-            raise TodaError(str(error)) from None
-        if any(turn.get(self._columns[0]) is not None for turn in turns):
+    def _annotate_plain(self, turns: Any, progress: bool) -> list[dict[str, object]]:
+        dialogues = read_messages(turns, self._speakers, self._reads)
+        if any(turn.get(self.columns[0]) is not None for turn in turns):
             warnings.warn(
-                f"The turns have {self._columns[0]} already. In the result, the new ones take their place.",
+                f"The turns have {self.columns[0]} already. In the result, the new ones take their place.",
                 stacklevel=4,
             )
-        warn_of_gaps(work.results)
-        hidden = None if progress else True
-        with tqdm(total=len(work), unit=" turns", delay=1, leave=False, disable=hidden) as bar:
-            for count in run():
-                bar.update(count)
-        return work.results
+        warn_of_gaps(turns)
+        results = results_by_row(dialogues, self.annotate_with_bar(dialogues, progress))
+        names = self.column_names({key for turn in turns for key in turn})
+        return [{**turn, **named(results.get(row, {}), names)} for row, turn in enumerate(turns)]

@@ -1,47 +1,69 @@
-"""Live tagging: one conversation, a turn at a time."""
+"""A live conversation, whose turns are annotated one by one."""
 
+from collections.abc import Mapping
 from threading import Lock
-from typing import Any
+from typing import Generic
 
-from toda_hf.data.errors import TodaError
-from toda_hf.logs.detection.names import NOTICE, usual_role
-from toda_hf.models.decoding import decode_turns
-from toda_hf.models.tagging import TurnError, check_turn
-from toda_hf.runtime.runners import Runner
+from toda_hf.data.dialogue import Row, Turn
+from toda_hf.data.labels import SYSTEM
+from toda_hf.data.messages import is_other_name_of_agent, read_turn
+from toda_hf.data.names import plain
+from toda_hf.data.results import named
+from toda_hf.data.text import name_of
+from toda_hf.runtime.streaming import Result
+from toda_hf.tasks.annotator import Annotator, Memory
+
+MAX_OPENING_TURNS = 20  # of the user's, kept in case the `system` before them turns out to be a prompt
 
 
-class Session:
-    """A conversation in progress, made by `Tagger.session`.
+class LiveConversation(Generic[Result, Memory]):
+    """Keeps a small memory of a conversation, so that a late turn costs what an early one does.
 
-    It keeps a small state and none of the turns, so the last turn costs what the first did. Sessions share
-    only the model's weights, and any thread may use any of them.
+    As in a file, `system` is a prompt and no speaker once the agent has another name, such as `assistant`.
     """
 
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
-        self._state: Any = None
+    def __init__(self, annotator: Annotator[Result, Memory]) -> None:
+        self._annotator = annotator
+        self._memory: Memory | None = None
+        self._latest: Result | None = None
+        self._system_is_prompt = False
+        self._opening: list[Turn] | None = []  # None once it is too late to go back
         self._lock = Lock()
 
-    def add(self, speaker: str, text: str) -> dict[str, Any]:
-        """The turn with its `acts` and `scores`, as `Tagger.tag` gives it for the conversation so far.
-
-        Args:
-            speaker: `user` or `system`, or a usual name for either, such as `customer` or `assistant`.
-        """
-        config, turn = self._runner.config, {"speaker": speaker, "text": text}
-        own = own_speaker(turn, config.speakers)
-        if own is None:
-            return turn | {"acts": None, "scores": None}
+    def __getstate__(self) -> dict[str, object]:
         with self._lock:
-            logits, self._state = self._runner.next_logits(turn | {"speaker": own}, self._state)
-        return turn | decode_turns(logits, [own], config)[0]
+            return {name: value for name, value in vars(self).items() if name != "_lock"}
 
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, _lock=Lock())
 
-def own_speaker(turn: dict[str, Any], speakers: list[str]) -> str | None:
-    """The model's name for a live turn's speaker, or None if the turn is blank or a notice."""
-    role = usual_role(str(turn["speaker"]))
-    try:
-        known = turn | {"speaker": role} if role in speakers else turn
-        return None if role == NOTICE else check_turn(known, speakers, "the turn")
-    except TurnError as error:
-        raise TodaError(str(error)) from None
+    def _add(self, speaker: str | Mapping[str, object], text: object, **given: object) -> Row:
+        message = dict(speaker) if isinstance(speaker, Mapping) else {"speaker": speaker, "text": text}
+        name = name_of(message.get("speaker", message.get("role")))
+        content, annotator = message.get("text", message.get("content")), self._annotator
+        turn = read_turn(name, content, annotator.speakers, "the turn", message | given, annotator.reads)
+        with self._lock:
+            if not self._system_is_prompt and is_other_name_of_agent(name):
+                self._forget_prompts()
+            # In a chat model's own form, a `system` message before any other is its prompt.
+            opens_chat = "role" in message and self._memory is None
+            if turn is None or (plain(name) == SYSTEM and (self._system_is_prompt or opens_chat)):
+                return message | named({}, annotator.column_names(message))
+            result = self._hear(turn)
+            return message | named(result, annotator.column_names(message))
+
+    def _hear(self, turn: Turn) -> Result:
+        self._latest, self._memory = self._annotator.annotate_next(turn, self._memory)
+        if self._opening is not None:
+            if turn.speaker != SYSTEM and len(self._opening) < MAX_OPENING_TURNS:
+                self._opening.append(turn)
+            elif self._opening:
+                self._opening = None
+        return self._latest
+
+    def _forget_prompts(self) -> None:
+        opening, self._opening, self._system_is_prompt = self._opening, None, True
+        if opening is not None:
+            self._memory = None
+            for turn in opening:
+                self._hear(turn)

@@ -3,10 +3,10 @@
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoTokenizer
+from transformers import AutoConfig, AutoTokenizer, PreTrainedTokenizerBase
 
 from toda_hf.data.errors import TodaError, first_line
-from toda_hf.runtime.checkpoint import kind_of, load_model
+from toda_hf.runtime.checkpoint import family_of, load_model
 from toda_hf.training.recipe import Recipe
 
 # What encoders call their dropout.
@@ -17,18 +17,28 @@ DROPOUT_SETTINGS = (
     "attention_dropout",
     "dropout_rate",
 )
+# Vocabularies run from frequent words to rare ones. The first are function words, not topics.
+TOPIC_WORDS = slice(300, 12_000)
+
+
+def topic_words(tokenizer: PreTrainedTokenizerBase, ranks: slice = TOPIC_WORDS) -> list[str]:
+    """Return whole words of a tokenizer's vocabulary, to put in place of a turn's own."""
+    pieces = (str(tokenizer.decode([index])).strip() for index in range(len(tokenizer)))
+    words = [piece for piece in pieces if piece.isascii() and piece.isalpha() and len(piece) > 3]
+    return words[ranks] or words or ["thing"]
 
 
 def dropouts_of(recipe: Recipe) -> dict[str, float]:
+    """Return the recipe's dropout under every name that an encoder's config may have for it."""
     return {} if recipe.encoder_dropout is None else dict.fromkeys(DROPOUT_SETTINGS, recipe.encoder_dropout)
 
 
 def load_base(recipe: Recipe, auto_class: Any, is_t5: bool) -> tuple[Any, Any, Any]:
-    """The pre-trained part, its tokenizer, and the model of toda's that it was taken from, if any."""
+    """Return the pre-trained part, its tokenizer, and the model of toda's that it was taken from, if any."""
     name, dropouts = recipe.base_model, dropouts_of(recipe)
     try:
-        if kind := kind_of(name):
-            whole = load_model(name, kind, dropouts)
+        if family := family_of(name):
+            whole = load_model(name, family, dropouts)
             _check_architecture(getattr(whole.config, "encoder_config", None), name, is_t5)
             return whole.encoder, whole.tokenizer, whole
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)

@@ -9,6 +9,15 @@ from torch.utils.data import Dataset, Sampler
 
 FILLER = -1  # the index of an example that teaches nothing
 BATCHES_SORTED_TOGETHER = 50
+# For a user's own data, which comes without a recipe.
+LABELLED_TURNS_PER_BATCH = 16
+TURNS_TO_READ = 6_000  # over all epochs, unless that would be too few or too many
+MIN_EPOCHS = 3
+
+
+def epochs_for(turns: int, most: int) -> int:
+    """Return how many times to go through a user's own turns: the fewer they are, the more often."""
+    return min(max(round(TURNS_TO_READ / turns), MIN_EPOCHS), most)
 
 
 class EpochDataset(Dataset[Any]):

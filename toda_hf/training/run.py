@@ -4,7 +4,6 @@ import json
 import logging
 import shlex
 from pathlib import Path
-from typing import Any
 
 import yaml
 from transformers import set_seed
@@ -12,28 +11,33 @@ from transformers import set_seed
 from toda_hf.data.errors import TodaError
 from toda_hf.hub.push import check_access, push
 from toda_hf.outputs import check_writable, staged_folder
-from toda_hf.tasks.acts import job as tagging
-from toda_hf.tasks.adaptive import job as adapting
-from toda_hf.tasks.states import job as tracking
-from toda_hf.training.recipe import ENCODER, TAGGER, TRACKER, Recipe
+from toda_hf.runtime.checkpoint import save_afresh
+from toda_hf.training.job import Examples, Job, Model, OwnRecipe, Results
+from toda_hf.training.recipe import Recipe
+from toda_hf.training.sources import own_logs
 from toda_hf.training.trainer import make_arguments
 
 logger = logging.getLogger(__name__)
 
 RECIPE_FILE = "recipe.yaml"
-# Each has `load_examples`, `starting_model`, `make_trainer` and `save`.
-JOBS: dict[str, Any] = {TAGGER: tagging, TRACKER: tracking, ENCODER: adapting}
 
 
-def train(recipe: Recipe, examples: Any = None) -> dict[str, Any]:
-    """Train, or carry on from the last checkpoint, and give the scores on the validation dialogues."""
-    job, arguments = JOBS[recipe.kind], make_arguments(recipe.training_arguments)
+def load_examples(job: Job[OwnRecipe, Examples, Model], recipe: OwnRecipe) -> Examples:
+    """Return the recipe's examples, from a built dataset if it names configs, and otherwise from a log."""
+    return job.corpus_examples(recipe) if recipe.config else job.file_examples(own_logs(recipe), recipe)
+
+
+def train(
+    job: Job[OwnRecipe, Examples, Model], recipe: OwnRecipe, examples: Examples | None = None
+) -> Results:
+    """Train, or carry on from the last checkpoint, and return the scores on the validation dialogues."""
+    arguments = make_arguments(recipe.training_arguments)
     check_output_dir(recipe.output_dir)
     if recipe.hub_repo:
         check_access(recipe.hub_repo)  # now, not after hours of training
     checkpoint = arguments.resume_from_checkpoint or _checkpoint_to_resume(recipe)
     with arguments.main_process_first():
-        examples = examples or job.load_examples(recipe)
+        examples = examples or load_examples(job, recipe)
     set_seed(arguments.seed)
     model = job.starting_model(recipe, examples)
     trainer = job.make_trainer(recipe, arguments, examples, model)
@@ -43,7 +47,7 @@ def train(recipe: Recipe, examples: Any = None) -> dict[str, Any]:
         _write_recipe(recipe, recipe.output_dir)
     if checkpoint:
         logger.info("Resuming from %s", checkpoint)
-    results: dict[str, Any] = trainer.train(resume_from_checkpoint=checkpoint).metrics
+    results: Results = trainer.train(resume_from_checkpoint=checkpoint).metrics
     if trainer.eval_dataset:
         results |= trainer.validate()
 
@@ -52,7 +56,7 @@ def train(recipe: Recipe, examples: Any = None) -> dict[str, Any]:
             job.save(stage, model, recipe, examples, results)
             _write_recipe(recipe, stage)
             (stage / "results.json").write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
-        logger.info("Saved the %s in %s", recipe.kind, recipe.output_dir)
+        logger.info("Saved the %s in %s", job.noun, recipe.output_dir)
         if recipe.hub_repo and arguments.process_index == 0:
             _publish(recipe.output_dir, recipe.hub_repo, bool(arguments.hub_private_repo))
     return results
@@ -60,7 +64,7 @@ def train(recipe: Recipe, examples: Any = None) -> dict[str, Any]:
 
 def _publish(folder: Path, repo_id: str, private: bool) -> None:
     try:
-        logger.info("Pushed it to %s", push(folder, repo_id, private))
+        logger.info("Pushed it to %s", push(folder, repo_id, private, save_afresh))
     except TodaError as error:
         command = shlex.join(["toda", "push", str(folder), repo_id, *["--private"] * private])
         raise TodaError(f"{error} The model is saved, so use `{command}`.") from None
@@ -85,7 +89,7 @@ def _checkpoint_to_resume(recipe: Recipe) -> str | None:
     saved = folder / RECIPE_FILE
     earlier = yaml.safe_load(saved.read_text(encoding="utf-8")) if saved.is_file() else {}
     now = recipe.as_keys()
-    defaults = Recipe(training_arguments={}).model_dump(mode="json")
+    defaults = type(recipe).model_construct().model_dump(mode="json")
     earlier = {key: defaults[key] for key in now.keys() & defaults} | earlier  # older releases had fewer keys
     changed = [key for key in sorted(earlier | now) if earlier.get(key) != now.get(key)]
     if changed:

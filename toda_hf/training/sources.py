@@ -1,9 +1,10 @@
 """Where a recipe's dialogues come from: configs of a built dataset, or a user's own file."""
 
-import logging
 import random
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from datasets import DatasetDict
 
@@ -11,18 +12,18 @@ from toda_hf.augment.enlarging import new_dialogues
 from toda_hf.corpora.card import is_built_dataset
 from toda_hf.corpora.corpus import Source
 from toda_hf.corpora.loading import load_config
+from toda_hf.data.dialogue import Dialogue
 from toda_hf.data.errors import TodaError
+from toda_hf.data.rows import dialogue_of, rows_of
 from toda_hf.logs.log import Log
 from toda_hf.logs.reading import STANDARD_INPUT, read_logs
-from toda_hf.training.recipe import Recipe
+from toda_hf.training.recipe import Recipe, SupervisedRecipe
 
-logger = logging.getLogger(__name__)
-
-Rows = list[dict[str, Any]]  # one dialogue of the one table
 Item = TypeVar("Item")
 
 
 def own_logs(recipe: Recipe) -> list[Log]:
+    """Open the file or the folder of logs that the recipe names as its data."""
     path = Path(recipe.data)
     if is_built_dataset(path) or not (path.exists() or path == STANDARD_INPUT):
         raise TodaError("The recipe lacks the key 'config'. Name a config of the dataset, or a file as data.")
@@ -30,10 +31,12 @@ def own_logs(recipe: Recipe) -> list[Log]:
 
 
 def own_source(recipe: Recipe) -> Source:
+    """Return how a model's card credits a user's own data."""
     return Source(PurePath(recipe.data).name, "its owner's")
 
 
 def load_configs(recipe: Recipe, column: str) -> dict[str, DatasetDict]:
+    """Load the recipe's configs, each of which must have this column and a training split."""
     configs = {name: load_config(recipe.data, name, column) for name in recipe.config}
     for name, splits in configs.items():
         if "train" not in splits:
@@ -42,13 +45,17 @@ def load_configs(recipe: Recipe, column: str) -> dict[str, DatasetDict]:
 
 
 def in_passes(dialogues: list[Item], passes: float, rng: random.Random) -> list[Item]:
+    """Return the dialogues so many times over. A fraction of a pass is a random sample."""
     return dialogues * int(passes) + rng.sample(dialogues, round(passes % 1 * len(dialogues)))
 
 
-def augmented(dialogues: list[Rows], recipe: Recipe) -> list[Rows]:
-    """The dialogues that the recipe's augmentations add to these training dialogues."""
-    added, models = [], recipe.augment_model
+def augmented(dialogues: Sequence[Dialogue], recipe: SupervisedRecipe) -> list[Dialogue]:
+    """Return the dialogues that the recipe's augmentations add, each with the fields of its source."""
+    if not recipe.augment:
+        return []
+    rows, models, added = list(map(rows_of, dialogues)), recipe.augment_model, []
+    fields = {dialogue.id: dialogue.fields for dialogue in dialogues}
     for method in recipe.augment:
         own = models.get(method, []) if isinstance(models, dict) else models
-        added += new_dialogues(dialogues, method, recipe.augment_level, recipe.data_seed, own)[0]
-    return added
+        added += new_dialogues(rows, method, recipe.augment_level, recipe.data_seed, own)[0]
+    return [replace(dialogue_of(new), fields=fields[new[0]["source_id"]]) for new in added]

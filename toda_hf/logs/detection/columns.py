@@ -5,8 +5,9 @@ from collections.abc import Callable, Hashable, Iterator
 
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import SPEAKERS
-from toda_hf.logs.detection.cells import name_of, text_of
-from toda_hf.logs.detection.names import COLUMNS, FLAG_COLUMNS, candidates, plain, usual_role
+from toda_hf.data.names import COLUMNS, FLAG_COLUMNS, plain, usual_role
+from toda_hf.data.text import name_of, text_of
+from toda_hf.logs.layout import candidates
 from toda_hf.logs.log import Log, listing
 
 

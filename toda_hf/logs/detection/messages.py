@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from toda_hf.logs.detection.cells import name_of, text_of
+from toda_hf.data.dialogue import Row
+from toda_hf.data.messages import ONLY_DIALOGUE
+from toda_hf.data.text import id_of, name_of, text_of
 from toda_hf.logs.detection.columns import id_column, names, text_column
-from toda_hf.logs.log import Entry, Log, Row
+from toda_hf.logs.log import Entry, Log
 
-ONLY_DIALOGUE = "1"
 RASA_NEW_SESSION = ("session_started", "restart")
 RASA_TALK = ("user", "bot", "agent")
 
@@ -42,7 +43,7 @@ class Messages:
 
     def _id_of(self, entry: Entry) -> str:
         if self.id_column:
-            return name_of(self.log.cell(entry.row, self.id_column))
+            return id_of(self.log.cell(entry.row, self.id_column))
         return entry.dialogue_id or ONLY_DIALOGUE
 
     def _id_column(self) -> str | None:
@@ -57,7 +58,7 @@ class Messages:
 def _is_written_once(log: Log, column: str) -> bool:
     """Whether each id stands only at the head of its conversation, as merged cells leave it."""
     seen: set[str] = set()
-    for name in names(log, column):
+    for name in map(id_of, log.cells(column)):
         if name in seen or not (name or seen):
             return False
         if name:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
-from toda_hf.logs.detection.cells import name_of
-from toda_hf.logs.detection.names import candidates, plain, plain_set
-from toda_hf.logs.log import Entry, Log, Row, listing
+from toda_hf.data.names import plain, plain_set
+from toda_hf.data.text import name_of
+from toda_hf.logs.layout import candidates
+from toda_hf.logs.log import Entry, Log, listing
 from toda_hf.logs.replay import Replay
 
 MESSAGE_LISTS = plain_set(

@@ -7,11 +7,12 @@ from datetime import UTC, date, datetime, time
 
 from dateutil.parser import parse
 
+from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
-from toda_hf.logs.detection.cells import name_of
+from toda_hf.data.text import name_of
 from toda_hf.logs.detection.columns import find
-from toda_hf.logs.log import Log, Row, Tally
-from toda_hf.logs.store import Turn
+from toda_hf.logs.log import Log, Tally
+from toda_hf.logs.store import Spoken
 
 MAX_TIME_CHARACTERS = 100
 NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE]\+?\d+)?")
@@ -38,14 +39,14 @@ class TurnOrder:
                 day_first.update(part == 1 for part in (1, 2) if int(match[part]) > 12)
         return times
 
-    def check(self, dialogues: Callable[[], Iterable[list[Turn]]]) -> None:
+    def check(self, dialogues: Callable[[], Iterable[list[Spoken]]]) -> None:
         log = self._log
         for at, column in enumerate(self._columns):
             differing = Tally()
             try:
                 for turns in dialogues():
                     if self._by_time(turns, at) != turns:
-                        differing.add(turns[0]["place"])
+                        differing.add(turns[0].place)
             except TodaError:
                 if log.layout.time_column:
                     raise
@@ -56,35 +57,35 @@ class TurnOrder:
                     f"one on {differing.first}. To follow it, add {log.option('time_column', column)}."
                 )
 
-    def apply(self, turns: list[Turn]) -> list[Turn]:
+    def apply(self, turns: list[Spoken]) -> list[Spoken]:
         return self._by_time(turns, 0) if self._log.layout.time_column else turns
 
-    def _by_time(self, turns: list[Turn], at: int) -> list[Turn]:
+    def _by_time(self, turns: list[Spoken], at: int) -> list[Spoken]:
         if len(self._day_first[at]) == 1:
             return self._sorted(turns, at, *self._day_first[at])
         # 01/02/2025 is read both ways, since no other date rules one out.
         ordered = self._sorted(turns, at, day_first=False)
-        dated = next((turn for turn in ordered if DAY_AND_MONTH.search(turn["times"][at])), None)
+        dated = next((turn for turn in ordered if DAY_AND_MONTH.search(turn.times[at])), None)
         if dated and ordered != self._sorted(turns, at, day_first=True):
             raise TodaError(
-                f"{self._log.at(dated['place'])}: the order depends on whether {dated['times'][at]!r} has "
+                f"{self._log.at(dated.place)}: the order depends on whether {dated.times[at]!r} has "
                 "the day or the month first. Write the dates with the year first, as in 2025-01-31."
             )
         return ordered
 
-    def _sorted(self, turns: list[Turn], at: int, day_first: bool) -> list[Turn]:
+    def _sorted(self, turns: list[Spoken], at: int, day_first: bool) -> list[Spoken]:
         """A row with no time stays after the one above it."""
         keys: dict[int, float] = {}
         kind, latest = None, float("-inf")
         for turn in turns:
-            if text := turn["times"][at]:
-                place = self._log.at(turn["place"])
+            if text := turn.times[at]:
+                place = self._log.at(turn.place)
                 own, latest = _time(text, day_first and bool(DAY_AND_MONTH.search(text)), place)
                 if kind not in (None, own):
                     raise TodaError(f"{place}: {own} follows {kind}. Write all times alike.")
                 kind = own
-            keys[turn["row"]] = latest
-        return sorted(turns, key=lambda turn: keys[turn["row"]])
+            keys[turn.turn.row] = latest
+        return sorted(turns, key=lambda turn: keys[turn.turn.row])
 
 
 def _time(text: str, day_first: bool, place: str) -> tuple[str, float]:

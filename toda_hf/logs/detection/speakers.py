@@ -4,23 +4,14 @@ from collections.abc import Sequence
 
 from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.data.labels import SPEAKERS, SYSTEM, USER
-from toda_hf.logs.detection.cells import name_of
+from toda_hf.data.names import CHAT_MODEL_KEYS, FLAG_COLUMNS, NO, NOTE_MARKS, NOTICE, YES, plain, usual_role
+from toda_hf.data.text import name_of
 from toda_hf.logs.detection.columns import speaker_column
 from toda_hf.logs.detection.messages import Message, Messages
-from toda_hf.logs.detection.names import FLAG_COLUMNS, NOTICE, plain, plain_set, usual_role
 from toda_hf.logs.layout import Layout
 from toda_hf.logs.log import Log, Tally, listing
 
 ANYONE = "anyone"  # the name in a log with no speaker column
-CHAT_MODEL_KEYS = {("role", "content"), ("from", "value")}  # of OpenAI and of ShareGPT
-NO, YES = plain_set("false no n 0 f"), plain_set("true yes y 1 t")
-NOTES = plain_set("note internal private internal_note private_note whisper")
-# The columns through which help desks mark what the customer never saw, and the values that do.
-NOTE_MARKS = {
-    **dict.fromkeys(plain_set("public is_public"), NO),
-    **dict.fromkeys(plain_set("private is_private internal is_internal is_note internal_note"), YES),
-    **dict.fromkeys(plain_set("type part_type message_type comment_type kind visibility"), NOTES),
-}
 
 
 class SpeakerReader:

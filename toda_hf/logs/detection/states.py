@@ -6,12 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from toda_hf.data.dialogue import Dialogue, State, Turn
 from toda_hf.data.errors import TodaError
-from toda_hf.logs.detection.cells import AS_TYPED, is_missing, name_of
-from toda_hf.logs.detection.names import plain
-from toda_hf.models.values import DONTCARE, State, normalise
+from toda_hf.data.names import plain
+from toda_hf.data.text import AS_TYPED, is_missing, name_of
+from toda_hf.models.values import DONTCARE, normalise
 
 MAX_STATE_CHARACTERS = 20_000
 SPELLINGS = 'as in day=friday; time=10:30, or {"day": "friday"}'
@@ -86,10 +88,13 @@ def _unless_repeated(pairs: list[tuple[str, Any]]) -> Any:
     return dict(pairs) if len(dict(pairs)) == len(pairs) else pairs
 
 
-def unify_slots(turns: list[dict[str, Any]], known: Sequence[str] = ()) -> None:
-    """`Party size` and `party_size` are one slot: a known one, or else as it is most often typed."""
-    counts = Counter(slot for turn in turns for slot in turn["state"] or ())
+def unify_slots(dialogues: Sequence[Dialogue], known: Sequence[str] = ()) -> list[Dialogue]:
+    """Spell `Party size` and `party_size` alike: as a known slot, or else as it is most often typed."""
+    counts = Counter(slot for dialogue in dialogues for turn in dialogue.turns for slot in turn.state or ())
     spellings = {plain(slot): slot for slot in (*(slot for slot, _ in counts.most_common()[::-1]), *known)}
-    for turn in turns:
-        if turn["state"]:
-            turn["state"] = {spellings[plain(slot)]: value for slot, value in turn["state"].items()}
+
+    def respelt(turn: Turn) -> Turn:
+        state = turn.state and {spellings[plain(slot)]: value for slot, value in turn.state.items()}
+        return replace(turn, state=state)
+
+    return [dialogue.with_turns(map(respelt, dialogue.turns)) for dialogue in dialogues]

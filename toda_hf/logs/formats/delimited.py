@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TextIO
 
+from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
+from toda_hf.data.text import MAX_CELL_CHARACTERS
 from toda_hf.logs.formats.tables import MAX_TITLE_ROWS, find_header, name_cells, no_header
 from toda_hf.logs.formats.values import as_text, table_of
-from toda_hf.logs.log import MAX_CELL_CHARACTERS, Log, Row
+from toda_hf.logs.log import Log
 from toda_hf.logs.replay import Replay
 
 SEPARATORS = ",;\t|"

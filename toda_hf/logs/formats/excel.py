@@ -15,11 +15,12 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.escape import unescape
 
+from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError, first_line
-from toda_hf.logs.detection.cells import is_missing
+from toda_hf.data.text import is_missing
 from toda_hf.logs.formats.tables import MAX_TITLE_ROWS, find_header, name_cells, no_header
 from toda_hf.logs.formats.values import as_text, table_of
-from toda_hf.logs.log import MAX_DOCUMENT_BYTES, Log, Row, listing
+from toda_hf.logs.log import MAX_DOCUMENT_BYTES, Log, listing
 
 # Excel's own limits.
 MAX_ROWS, MAX_COLUMNS, MAX_CELL_CHARACTERS, MAX_DIGITS = 1_048_576, 16_384, 32_767, 15

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from toda_hf.data.errors import TodaError
-from toda_hf.logs.detection.names import candidates
 from toda_hf.logs.detection.nested import add_records
 from toda_hf.logs.formats.values import as_json
+from toda_hf.logs.layout import candidates
 from toda_hf.logs.log import MAX_NESTING, Log
 from toda_hf.logs.replay import Replay
 

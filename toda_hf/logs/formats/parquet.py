@@ -10,10 +10,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError, first_line
 from toda_hf.logs.detection.nested import add_rows
 from toda_hf.logs.formats.values import as_text, columns_of
-from toda_hf.logs.log import Log, Row
+from toda_hf.logs.log import Log
 from toda_hf.logs.replay import Replay
 
 BATCH_ROWS = 2048

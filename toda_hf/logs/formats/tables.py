@@ -7,8 +7,9 @@ from itertools import islice
 from typing import Any
 
 from toda_hf.data.errors import TodaError
-from toda_hf.logs.detection.cells import name_of
-from toda_hf.logs.detection.names import candidates, usual_role
+from toda_hf.data.names import usual_role
+from toda_hf.data.text import name_of
+from toda_hf.logs.layout import candidates
 from toda_hf.logs.log import Entry, Log, listing
 from toda_hf.logs.replay import Replay
 

@@ -8,8 +8,8 @@ from pathlib import PurePath
 
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import SPEAKERS
-from toda_hf.logs.detection.cells import COLOUR_CODE
-from toda_hf.logs.detection.names import usual_role
+from toda_hf.data.names import usual_role
+from toda_hf.data.text import COLOUR_CODE
 from toda_hf.logs.detection.speakers import told_roles
 from toda_hf.logs.log import Entry, Log, listing
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from datetime import date, time
 from typing import Any
 
-from toda_hf.logs.detection.cells import is_missing
-from toda_hf.logs.log import Row
+from toda_hf.data.dialogue import Row
+from toda_hf.data.text import is_missing
 
 
 class Labels(list[str]):

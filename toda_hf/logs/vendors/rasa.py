@@ -3,10 +3,10 @@
 import re
 
 from toda_hf.data.labels import SYSTEM, USER
-from toda_hf.logs.detection.cells import name_of
+from toda_hf.data.text import name_of
 from toda_hf.logs.detection.columns import names
 from toda_hf.logs.detection.messages import Message
-from toda_hf.logs.detection.names import candidates
+from toda_hf.logs.layout import candidates
 from toda_hf.logs.log import Log, Tally
 
 SPEAKERS = {"user": USER, "bot": SYSTEM, "agent": SYSTEM}

@@ -1,41 +1,35 @@
-"""Puts tags beside a log's own cells."""
+"""Puts a model's results beside a log's own cells."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
+from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
+from toda_hf.data.results import Result, named
 from toda_hf.logs.formats.values import Labels
-from toda_hf.logs.log import Log, Row
+from toda_hf.logs.log import Log
 from toda_hf.logs.writing.files import write_rows
 
-TAG_COLUMNS = ("acts", "scores")
-STATE_COLUMNS = ("state",)
 SOURCE_COLUMN = "source_file"
-
-Tag = dict[str, Any]  # empty for a row that is not a turn
-Tags = dict[int, Tag]  # by the position of their row
-
-
-def tags_by_row(turns: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Tags:
-    return {turn["row"]: {column: turn[column] for column in columns} for turn in turns}
 
 
 def check_free(log: Log, columns: Sequence[str], prefix: str = "") -> None:
+    """Raise an error if adding these columns would lose one of the log's own."""
     for column in (prefix + name for name in columns):
         if column in log.columns:
             mend = "Rename it" if log.in_python else "To keep both, add --prefix new_"
             raise TodaError(f"{log.name} already has a column {column!r}, which would be lost. {mend}.")
 
 
-def tagged_records(
-    log: Log, tag_of: Callable[[int], Tag], columns: Sequence[str], nested: bool, prefix: str = ""
+def annotated_records(
+    log: Log, result_of: Callable[[int], Result], names: Mapping[str, str], nested: bool
 ) -> Iterator[Any]:
-    """A row for each message or, if `nested`, the log's own records, whose messages get the tags in place."""
-    added = ({prefix + column: tag.get(column) for column in columns} for tag in map(tag_of, count()))
+    """Give a row for each message or, if `nested`, the log's own records with the results inside."""
+    added = (named(result, names) for result in map(result_of, count()))
     if not (nested and log.is_nested):
         yield from (entry.row | next(added) for entry in log)
         return
@@ -67,26 +61,23 @@ def _by_record(log: Log) -> Iterator[tuple[Any, list[Any]]]:
 
 
 @dataclass
-class TaggedLogs:
-    """Files and their tags, as one output."""
+class AnnotatedLogs:
+    """Logs and their results, as one output."""
 
     logs: Sequence[Log]
-    tag_of: Callable[[int, int], Tag]  # by the number of the log, and of the row in it
-    columns: Sequence[str]
+    result_of: Callable[[int, int], Result]  # by the number of the log, and of the row in it
+    names: Mapping[str, str]  # the column for each key of a result
     nested: bool
-    prefix: str
 
     def __iter__(self) -> Iterator[Any]:
         """Where several files become one table, each row says which it came from."""
         for number, log in enumerate(self.logs):
-            records = tagged_records(
-                log, partial(self._joinable, number), self.columns, self.nested, self.prefix
-            )
+            records = annotated_records(log, partial(self._joinable, number), self.names, self.nested)
             if len(self.logs) > 1 and not self.nested:
                 records = ({SOURCE_COLUMN: log.name} | row for row in records)
             yield from records
 
-    def write(self, path: Path, verbatim: bool, added_types: dict[str, Any]) -> None:
+    def write(self, path: Path, verbatim: bool, added_types: Mapping[str, object]) -> None:
         if path.suffix.lower() == ".xlsx":
             from toda_hf.logs.formats.excel import check_size
 
@@ -99,9 +90,9 @@ class TaggedLogs:
             if column not in retyped and all(log.arrow_types.get(column) == kind for log in others)
         }
         if not (self.nested and first.is_nested):
-            types |= {self.prefix + column: kind for column, kind in added_types.items()}
+            types |= {self.names[column]: kind for column, kind in added_types.items()}
         write_rows(self, path, verbatim, types, self.nested and first.is_one_record and not others)
 
-    def _joinable(self, number: int, row: int) -> Tag:
-        tag = self.tag_of(number, row)
-        return tag | {"acts": Labels(tag["acts"])} if tag.get("acts") else tag
+    def _joinable(self, number: int, row: int) -> Result:
+        result = self.result_of(number, row)
+        return {key: Labels(own) if isinstance(own, list) and own else own for key, own in result.items()}

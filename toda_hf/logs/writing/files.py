@@ -1,5 +1,6 @@
 """Writes records in the format that a file's ending names."""
 
+import io
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -41,6 +42,13 @@ def _is_read_from(file: Path, source: Path) -> bool:
     except OSError:  # a missing input is reported when it is read
         return False
     return os.path.samestat(file.stat(), status)
+
+
+def print_json_lines(rows: Iterable[object]) -> None:
+    """Write rows to standard output as JSON Lines, which is UTF-8 in every locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    write_json_lines(rows, sys.stdout)
 
 
 def write_rows(

@@ -8,7 +8,7 @@ from sacrebleu.metrics import BLEU
 
 from toda_hf.augment.method import Dialogue
 from toda_hf.corpora.card import AUGMENTED_KEY, is_built_dataset, read_header
-from toda_hf.corpora.loading import load_split, read_dialogues
+from toda_hf.corpora.loading import load_split, read_rows
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import SYSTEM
 
@@ -22,7 +22,7 @@ def statistics(folders: Sequence[Path]) -> list[list[str]]:
     for folder in folders:
         if not is_built_dataset(folder) or AUGMENTED_KEY not in (header := read_header(folder)):
             raise TodaError(f"{folder} is not a dataset that `toda augment` wrote.")
-        dialogues = read_dialogues(load_split(str(folder), header["configs"][0]["config_name"], "train"))
+        dialogues = read_rows(load_split(str(folder), header["configs"][0]["config_name"], "train"))
         by_id = {turns[0]["dialogue_id"]: turns for turns in dialogues}
         groups: dict[str, list[Dialogue]] = {}
         for turns in dialogues:

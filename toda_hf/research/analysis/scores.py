@@ -15,8 +15,8 @@ from toda_hf.research.analysis.pictures import picture
 from toda_hf.research.grids.plan import Cell, digest, read_grid, results_file, select
 from toda_hf.research.grids.results import Run, read_results, usual_data
 from toda_hf.research.grids.summary import by_seeds
+from toda_hf.tasks.registry import make_recipe
 from toda_hf.training.keys import parse_flags
-from toda_hf.training.recipe import make_recipe
 
 Groups = list[tuple[Cell, list[Run]]]
 

@@ -10,8 +10,9 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveFloat, ValidationError
 
 from toda_hf.data.errors import TodaError, did_you_mean
+from toda_hf.tasks.registry import make_recipe, own_keys
 from toda_hf.training.keys import read_keys
-from toda_hf.training.recipe import Recipe, make_recipe
+from toda_hf.training.recipe import Recipe
 
 Keys = dict[str, Any]  # a recipe's keys, as the user wrote them
 Item = TypeVar("Item")
@@ -146,10 +147,10 @@ def _pretraining(
         raise TodaError(f"{path}: the pre-training {name!r} starts from itself.")
     keys = _keys(path, "pretraining", entries, name)
     earlier = keys.pop("pretraining", None)
-    foreign = _check(path, name, keys).foreign_keys
+    foreign = own_keys() - _check(path, name, keys).own_keys()
     keys |= {key: value for key, value in overrides.items() if key not in foreign}
     recipe = _check(path, name, keys)
-    if recipe.objective is None:
+    if not keys.get("objective"):
         keys["config"] = _without(place["corpus"], recipe.config)
     elif TARGET in recipe.config:
         if place["share"] < 1:

@@ -8,17 +8,12 @@ from pathlib import Path
 
 import torch
 
-from toda_hf.corpora.corpus import STATES
 from toda_hf.corpora.loading import load_config, partial_corpora
 from toda_hf.data.errors import TodaError
 from toda_hf.research.grids.plan import Cell, Keys, digest
 from toda_hf.research.grids.results import DEFAULT_DATA, Run, add_result, data_name, read_results
-from toda_hf.tasks.acts.evaluation import evaluate_dataset
-from toda_hf.tasks.acts.tagger import Tagger
-from toda_hf.tasks.states.evaluation import dataset_turns, score_tracked, track_unseen
-from toda_hf.tasks.states.tracker import Tracker
-from toda_hf.training.recipe import make_recipe
-from toda_hf.training.run import train
+from toda_hf.tasks.registry import make_recipe, task_of_keys, train
+from toda_hf.tasks.task import EvaluationRequest
 from toda_hf.training.trainer import make_arguments
 
 logger = logging.getLogger(__name__)
@@ -52,11 +47,8 @@ def run_cells(cells: list[Cell], data: str, split: str, work: Path, results: Pat
         folder = _trained(keys, data, work, f"{cell.name}-{cell.digest}")
         run = json.loads((folder / "results.json").read_text(encoding="utf-8"))
         started = time.monotonic() - run["train_runtime"]  # a kept model was trained earlier
-        if cell.place["schema"] == STATES:
-            scores = {"validation_joint_goal_accuracy": run.get("eval_joint_goal_accuracy")}
-            scores |= _score_tracker(folder, data, cell.config, split)
-        else:
-            scores = _score_tagger(folder, data, cell.config, split)
+        request = EvaluationRequest(str(folder), data, config=cell.config, split=split)
+        scores = task_of_keys(keys).grid_scores(request, run)
         row = cell.place | {
             "data": data_name(data),
             "split": split,
@@ -77,17 +69,6 @@ def _on_pretrained(keys: Keys, pretraining: Keys | None, data: str, work: Path) 
     own = dict(pretraining)
     own = _on_pretrained(own, own.pop("pretraining", None), data, work)
     return keys | {"base_model": str(_trained(own, data, work, f"pretrained-{digest(pretraining)}"))}
-
-
-def _score_tagger(folder: Path, data: str, config: str, split: str) -> Run:
-    tagger = Tagger(folder)
-    scores = evaluate_dataset(tagger, data, config, split, tagger.reads_system_acts).results[0]
-    return {"given_system_acts": tagger.reads_system_acts} | scores
-
-
-def _score_tracker(folder: Path, data: str, config: str, split: str) -> Run:
-    tracker = Tracker(folder)
-    return score_tracked(track_unseen(tracker.track, dataset_turns(data, config, split)), tracker.slots)
 
 
 def _trained(keys: Keys, data: str, work: Path, name: str) -> Path:

@@ -2,15 +2,15 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
-from typing import Any
 
 import numpy as np
 import onnxruntime
 from cachetools import LRUCache
 
+from toda_hf.data.dialogue import Turn
 from toda_hf.models.encoding import ends, readable_text
 from toda_hf.runtime.onnx.encoder import Encoder
 from toda_hf.runtime.onnx.graph import Graph
@@ -22,8 +22,6 @@ RUNTIME_ERRORS = (
     onnxruntime.capi.onnxruntime_pybind11_state.Fail,
     onnxruntime.capi.onnxruntime_pybind11_state.InvalidArgument,
 )
-
-Turn = Mapping[str, Any]
 
 
 class OnnxRunner:
@@ -40,7 +38,7 @@ class OnnxRunner:
             encoder.output("vectors", Encoder(encoder, saved, quantised)(input_ids), shape)
             Head(head, saved)(head.input("vectors", np.float32, shape))
             self._encoder, self._head = _session(encoder), _session(head)
-            logits, _ = self.next_logits({"speaker": self.config.speakers[0], "text": "hello"}, None)
+            logits, _ = self.next_logits(Turn(self.config.speakers[0], "hello"), None)
             logits.reshape(len(self.config.labels))
         except UnsupportedError:
             raise
@@ -50,7 +48,7 @@ class OnnxRunner:
     def logits_of(self, dialogues: Sequence[Sequence[Turn]]) -> np.ndarray:
         """`(dialogues, turns, labels)`, of dialogues that run from the longest to the shortest."""
         turns = [turn for dialogue in dialogues for turn in dialogue]
-        vectors, speaker_ids = self._vectors([turn["text"] for turn in turns]), self._speaker_ids(turns)
+        vectors, speaker_ids = self._vectors([turn.text for turn in turns]), self._speaker_ids(turns)
         lengths = np.array([len(dialogue) for dialogue in dialogues])
         starts = lengths.cumsum() - lengths
         logits = np.zeros((len(dialogues), lengths[0], len(self.config.labels)), np.float32)
@@ -60,14 +58,16 @@ class OnnxRunner:
             logits[: len(rows), position], state = self._step(vectors[rows], speaker_ids[rows], state)
         return logits
 
-    def next_logits(self, turn: Turn, state: Any) -> tuple[np.ndarray, Any]:
-        return self._step(self._vectors([turn["text"]]), self._speaker_ids([turn]), state)
+    def next_logits(self, turn: Turn, state: np.ndarray | None) -> tuple[np.ndarray, np.ndarray | None]:
+        return self._step(self._vectors([turn.text]), self._speaker_ids([turn]), state)
 
     def _speaker_ids(self, turns: Sequence[Turn]) -> np.ndarray:
         speakers = self.config.speakers
-        return np.array([speakers.index(turn["speaker"]) for turn in turns], np.int64)
+        return np.array([speakers.index(turn.speaker) for turn in turns], np.int64)
 
-    def _step(self, vectors: np.ndarray, speaker_ids: np.ndarray, state: Any) -> tuple[np.ndarray, Any]:
+    def _step(
+        self, vectors: np.ndarray, speaker_ids: np.ndarray, state: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray | None]:
         if not self.config.reads_context:
             return self._head.run(["logits"], {"vectors": vectors})[0], None
         if state is None:

@@ -3,27 +3,27 @@
 import logging
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from textwrap import shorten
-from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from toda_hf.metrics.scoring import confusion_counts, frequent_labels, group_turns
+from toda_hf.metrics.scoring import ScoredTurn, confusion_counts, frequent_labels, group_turns
+from toda_hf.metrics.types import GroupScores
 from toda_hf.outputs import staged_folder
 
 logger = logging.getLogger(__name__)
 
-Turns = Sequence[Mapping[str, Any]]
+Turns = Sequence[ScoredTurn]
 
 PANELS_PER_ROW = 5
 
 
-def draw_confusions(turns: Turns, results: list[dict[str, Any]], folder: Path) -> None:
+def draw_confusions(turns: Turns, results: Sequence[GroupScores], folder: Path) -> None:
     """Draw both pictures for each corpus and speaker."""
     groups = group_turns(turns)
     # A label with dollar signs is text, not mathematics.
@@ -47,7 +47,7 @@ def _per_class(turns: Turns, f1s: dict[str, float], title: str) -> Figure:
     for position, (label, f1) in enumerate(f1s.items(), start=1):
         counts = np.zeros((2, 2), dtype=int)
         for turn in turns:
-            counts[int(label in turn["labels"]), int(label in (turn["acts"] or ()))] += 1
+            counts[int(label in (turn["labels"] or ())), int(label in (turn["acts"] or ()))] += 1
         axes = figure.add_subplot(rows, columns, position)
         draw_counts(axes, counts, ["no", "yes"], ["no", "yes"])
         axes.set_title(f"{short_name(label)}\nF1 {100 * f1:.1f}", fontsize=10)

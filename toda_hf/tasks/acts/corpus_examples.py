@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from datasets import Dataset
 
 from toda_hf.corpora.loading import annotated_acts, label_names, read_dialogues, read_sources
+from toda_hf.data.dialogue import Dialogue
 from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.data.labels import may_perform
-from toda_hf.tasks.acts.augmenting import augmented_examples
-from toda_hf.tasks.acts.examples import Dialogue, Examples, label_dialogues
-from toda_hf.training.recipe import Recipe
-from toda_hf.training.sources import in_passes, load_configs
+from toda_hf.tasks.acts.examples import Example, Examples, teaches, weighted
+from toda_hf.tasks.acts.recipe import TaggerRecipe
+from toda_hf.training.sources import augmented, in_passes, load_configs
 
-Weights = dict[tuple[str, str], dict[str, float]]  # by corpus and speaker
+CorpusWeights = dict[tuple[str, str], dict[str, float]]  # by corpus and speaker
 
 
-def corpus_examples(recipe: Recipe) -> Examples:
-    """One epoch's dialogues, each config as often as the recipe says, and some to validate on."""
+def corpus_examples(recipe: TaggerRecipe) -> Examples:
+    """Return one epoch's dialogues, each config as often as the recipe says, and some to validate on."""
     configs = load_configs(recipe, "labels")
     names = list(dict.fromkeys(name for splits in configs.values() for name in label_names(splits["train"])))
     annotated = {name: annotated_acts(splits["train"]) for name, splits in configs.items()}
@@ -47,17 +47,18 @@ def corpus_examples(recipe: Recipe) -> Examples:
         if "validation" in splits and recipe.train_on_validation:
             dialogues += _read(splits["validation"], lenient)
         chosen = in_passes(dialogues, recipe.config[name], rng)
-        examples.train += chosen + augmented_examples(chosen, recipe)
+        examples.train += _weighted(chosen + augmented(chosen, recipe), lenient)
         if "validation" in splits and not recipe.train_on_validation:
             held_out = _read(splits["validation"], strict[name])
-            examples.validation += rng.sample(held_out, min(len(held_out), recipe.max_eval_dialogues))
+            held_out = rng.sample(held_out, min(len(held_out), recipe.max_eval_dialogues))
+            examples.validation += _weighted(held_out, strict[name])
     if not examples.train:
         raise TodaError("config: the shares leave no dialogue to train on. Raise them.")
     examples.sources = list(read_sources(recipe.data, corpora).values())
     return examples
 
 
-def _trusted(recipe: Recipe, annotated: dict[tuple[str, str], set[str]]) -> Weights:
+def _trusted(recipe: TaggerRecipe, annotated: dict[tuple[str, str], set[str]]) -> CorpusWeights:
     return {
         (corpus, speaker): {
             act: 1.0
@@ -69,7 +70,7 @@ def _trusted(recipe: Recipe, annotated: dict[tuple[str, str], set[str]]) -> Weig
     }
 
 
-def _with_negatives(recipe: Recipe, trusted: Weights, labels: list[str]) -> Weights:
+def _with_negatives(recipe: TaggerRecipe, trusted: CorpusWeights, labels: list[str]) -> CorpusWeights:
     """Add the acts that a corpus does not label, and that its turns count against all the same."""
     assumed = dict.fromkeys(recipe.rare_acts, recipe.rare_act_weight)
     if not recipe.mask_loss:
@@ -83,10 +84,16 @@ def _with_negatives(recipe: Recipe, trusted: Weights, labels: list[str]) -> Weig
     }
 
 
-def _read(split: Dataset, weights: Weights) -> list[Dialogue]:
-    return label_dialogues(
-        read_dialogues(split), lambda turn: weights.get((turn["corpus"], turn["speaker"]), {})
-    )
+def _read(split: Dataset, weights: CorpusWeights) -> list[Dialogue]:
+    return [dialogue for dialogue in read_dialogues(split) if teaches(dialogue, _own(dialogue, weights))]
+
+
+def _weighted(dialogues: list[Dialogue], weights: CorpusWeights) -> list[Example]:
+    return [weighted(dialogue, _own(dialogue, weights)) for dialogue in dialogues]
+
+
+def _own(dialogue: Dialogue, weights: CorpusWeights) -> dict[str, dict[str, float]]:
+    return {speaker: own for (corpus, speaker), own in weights.items() if corpus == dialogue.fields["corpus"]}
 
 
 def _check_names(key: str, names: Sequence[str], choices: Sequence[str]) -> None:

@@ -1,90 +1,94 @@
 """Scores a tagger on a built dataset or on a user's labelled file."""
 
-import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 from toda_hf.corpora.loading import annotated_acts, load_config, load_split, read_dialogues
-from toda_hf.data.errors import TodaError, did_you_mean
+from toda_hf.data.dialogue import Dialogue
+from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import SYSTEM
-from toda_hf.logs.dialogues import gather_turns
+from toda_hf.logs.detection.cells import respell_labels
+from toda_hf.logs.dialogues import LABELS, gather_dialogues
 from toda_hf.logs.log import Log
-from toda_hf.metrics.scoring import score_turns
+from toda_hf.metrics.scoring import ScoredTurn, check_known, score_turns
+from toda_hf.metrics.types import GroupScores
+from toda_hf.outputs import check_writable
 from toda_hf.tasks.acts.tagger import Tagger
-
-Turns = list[dict[str, Any]]
+from toda_hf.tasks.task import EvaluationRequest
+from toda_hf.training.job import Results
 
 
 class Evaluation(NamedTuple):
-    turns: Turns  # with their true `labels` and predicted `acts`
-    results: list[dict[str, Any]]
+    """The turns that were scored, and their scores for each corpus and speaker."""
+
+    turns: list[ScoredTurn]
+    results: list[GroupScores]
+
+
+def evaluate_tagger(request: EvaluationRequest) -> Results:
+    """Tag dialogues from their speakers and text, and compare the tags with the true labels."""
+    if request.offers or request.errors:
+        raise TodaError("--offers and --errors are for trackers. Name one with --model.")
+    if request.plots is not None:
+        check_writable(request.plots)
+    tagger = Tagger(
+        request.model,
+        revision=request.revision,
+        threshold=request.threshold,
+        backend=request.backend,
+        device=request.device,
+    )
+    system_acts = request.system_acts and tagger.reads_system_acts
+    if request.logs:
+        turns, results = evaluate_logs(tagger, request.logs, Path(request.data).resolve().name, system_acts)
+    else:
+        turns, results = evaluate_dataset(tagger, request.data, request.config, request.split, system_acts)
+    if request.plots is not None:
+        from toda_hf.tasks.acts.confusions import draw_confusions
+
+        draw_confusions(turns, results, request.plots)
+    return {"given_system_acts": system_acts, "results": results}
 
 
 def evaluate_dataset(tagger: Tagger, data: str, config: str, split: str, system_acts: bool) -> Evaluation:
-    splits = load_config(data, config, "labels")
-    turns = [turn for dialogue in read_dialogues(load_split(data, config, split)) for turn in dialogue]
-    if others := {turn["speaker"] for turn in turns} - set(tagger.speakers):
+    """Score a split of a built dataset, on the acts that each of its corpora labels."""
+    splits = load_config(data, config, LABELS)
+    dialogues = read_dialogues(load_split(data, config, split))
+    if others := {turn.speaker for dialogue in dialogues for turn in dialogue.turns} - set(tagger.speakers):
         raise TodaError(
             f"{config} has the speaker {min(others)!r}; the model has {', '.join(tagger.speakers)}."
         )
-    turns = _tag(tagger, turns, config, system_acts)
+    turns = _tag(tagger, dialogues, config, system_acts)
     return Evaluation(
         turns, score_turns(turns, annotated_acts(splits["train" if "train" in splits else split]))
     )
 
 
 def evaluate_logs(tagger: Tagger, logs: Sequence[Log], name: str, system_acts: bool) -> Evaluation:
-    turns = [turn | {"corpus": name} for turn in gather_turns(logs, tagger.speakers, labelled=True)]
-    respell_labels(turns, tagger)
-    turns = _tag(tagger, turns, name, system_acts)
+    """Score labelled logs, as one corpus of this name."""
+    dialogues = respell_labels(gather_dialogues(logs, tagger.speakers, needs=LABELS), tagger.labels)
+    turns = _tag(tagger, [replace(own, fields={"corpus": name}) for own in dialogues], name, system_acts)
     return Evaluation(turns, score_turns(turns))
 
 
-def respell_labels(turns: Turns, tagger: Tagger) -> None:
-    """A label typed in another letter case is the model's."""
-    own = set(tagger.labels)
-    spellings = {label.casefold(): label for label in own}
-    for turn in turns:
-        if turn["labels"]:
-            turn["labels"] = [
-                label if label in own else spellings.get(label.casefold(), label) for label in turn["labels"]
-            ]
-
-
-def _tag(tagger: Tagger, turns: Turns, source: str, system_acts: bool) -> Turns:
-    """The turns of the speakers that the tagger tags."""
-    _check_labels([turn for turn in turns if tagger.speaker_labels.get(turn["speaker"])], tagger, source)
-    return [
-        turn for turn in tag_unseen(tagger, turns, system_acts) if tagger.speaker_labels.get(turn["speaker"])
-    ]
-
-
-def tag_unseen(tagger: Tagger, turns: Turns, system_acts: bool = False) -> Turns:
-    """Tag labelled turns. The model sees no label, but for the system's if allowed."""
-    bare = (
-        {key: turn[key] for key in ("dialogue_id", "speaker", "text")}
-        | {"labels": turn["labels"] if system_acts and turn["speaker"] == SYSTEM else None}
-        for turn in turns
-    )
-    return [
-        turn | {"acts": tag["acts"], "scores": tag["scores"]}
-        for turn, tag in zip(turns, tagger.tag(bare, progress=True), strict=True)
-    ]
-
-
-def _check_labels(turns: Turns, tagger: Tagger, source: str) -> None:
-    found = {label for turn in turns for label in turn["labels"] or ()}
-    unknown = sorted(found - set(tagger.labels))
+def _tag(tagger: Tagger, dialogues: Sequence[Dialogue], source: str, system_acts: bool) -> list[ScoredTurn]:
+    """Return the turns of the speakers that are tagged. The model sees no label unless `system_acts`."""
+    tagged = {speaker for speaker, labels in tagger.speaker_labels.items() if labels}
+    turns = [turn for dialogue in dialogues for turn in dialogue.turns if turn.speaker in tagged]
+    found = {label for turn in turns for label in turn.labels or ()}
     if not found:
         raise TodaError(f"{source} has no labelled turn to score.")
-    if len(unknown) == len(found):
-        raise TodaError(
-            f"The model knows none of the labels of {source}, such as {unknown[0]!r}. "
-            f"It has {', '.join(tagger.labels[:20])}."
+    check_known("label", found, tagger.labels, source)
+    tags = tagger.annotate_with_bar(
+        [own.without_answers(SYSTEM if system_acts else None) for own in dialogues]
+    )
+    return [
+        ScoredTurn(
+            corpus=str(dialogue.fields["corpus"]), speaker=turn.speaker, labels=turn.labels, acts=tag["acts"]
         )
-    if unknown:
-        warnings.warn(
-            f"The model lacks {len(unknown)} label(s) of {source}, which count as missed: "
-            f"{', '.join(unknown[:10])}.{did_you_mean(unknown[0], tagger.labels)}",
-            stacklevel=3,
-        )
+        for dialogue, own in zip(dialogues, tags, strict=True)
+        for turn, tag in zip(dialogue.turns, own, strict=True)
+        if turn.speaker in tagged
+    ]

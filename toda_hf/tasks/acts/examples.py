@@ -1,70 +1,68 @@
 """Training examples: dialogues whose turns say which labels hold, which do not, and which are unknown."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from toda_hf.corpora.corpus import Source
+from toda_hf.data.dialogue import Dialogue, Turn
 from toda_hf.data.labels import ACTS
 
-
-@dataclass(frozen=True)
-class LabelledTurn:
-    speaker: str
-    text: str
-    labels: frozenset[str]
-    # Each label's weight in the loss. Of a label that is not here, the turn says nothing.
-    weights: Mapping[str, float]
-    values: tuple[tuple[str, str], ...] = ()  # each with its slot
-    is_labelled: bool = True
+Weights = Mapping[str, float]  # each label's weight in the loss; a turn says nothing of a label not in here
 
 
-Dialogue = list[LabelledTurn]
+@dataclass(frozen=True, slots=True)
+class WeightedTurn(Turn):
+    """A turn to learn from. One with no weights is only context for the turns after it."""
+
+    weights: Weights = field(default_factory=dict)
+
+
+Example = list[WeightedTurn]
 
 
 @dataclass
 class Examples:
+    """All that a run learns from and is scored on, with the labels that the model will have."""
+
     labels: list[str] = field(default_factory=list)
     speaker_labels: dict[str, list[str]] = field(default_factory=dict)
-    train: list[Dialogue] = field(default_factory=list)
-    validation: list[Dialogue] = field(default_factory=list)
+    train: list[Example] = field(default_factory=list)
+    validation: list[Example] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
 
     @property
     def is_single_label(self) -> bool:
         """Whether the labels exclude each other, as intents do. Universal acts never do."""
-        counts = {len(turn.labels) for dialogue in self.train for turn in dialogue if turn.weights}
+        counts = {len(turn.labels or ()) for example in self.train for turn in example if turn.weights}
         return counts == {1} and not set(self.labels) <= set(ACTS)
 
 
-def label_dialogues(
-    dialogues: list[list[dict[str, Any]]], weights: Callable[[dict[str, Any]], Mapping[str, float]]
-) -> list[Dialogue]:
-    """From rows of the one table. A dialogue with nothing to learn is left out."""
-    labelled = [
-        [
-            LabelledTurn(
-                turn["speaker"],
-                turn["text"],
-                frozenset(turn["labels"] or ()),
-                {} if turn["labels"] is None else weights(turn),
-                tuple((pair["slot"], pair["value"]) for pair in turn.get("values", ())),
-                is_labelled=turn["labels"] is not None,
-            )
-            for turn in turns
-            if turn["text"].strip()  # the tagger passes over blank turns too
-        ]
-        for turns in dialogues
+def teaches(dialogue: Dialogue, weights: Mapping[str, Weights]) -> bool:
+    """Return whether a dialogue has a labelled turn of a speaker who has weights."""
+    return any(turn.text and turn.labels is not None and weights.get(turn.speaker) for turn in dialogue.turns)
+
+
+def weighted(dialogue: Dialogue, weights: Mapping[str, Weights]) -> Example:
+    """Return a dialogue as an example, in which each labelled turn has its speaker's weights."""
+    return [
+        WeightedTurn(
+            turn.speaker,
+            turn.text,
+            labels=turn.labels,
+            values=turn.values,
+            weights={} if turn.labels is None else weights.get(turn.speaker, {}),
+        )
+        for turn in dialogue.turns
+        if turn.text  # the tagger passes over blank turns too
     ]
-    return [turns for turns in labelled if any(turn.weights for turn in turns)]
 
 
-def by_turn(dialogues: list[Dialogue], memory: int) -> list[Dialogue]:
-    """An example for each turn to learn, after `memory` earlier turns that are only its context."""
-    examples = []
-    for turns in dialogues:
+def by_turn(examples: list[Example], memory: int) -> list[Example]:
+    """Return an example for each turn to learn, after `memory` earlier turns that are only its context."""
+    single = []
+    for turns in examples:
         context = [replace(turn, weights={}) for turn in turns] if memory else []
-        examples += [
+        single += [
             [*context[max(at - memory, 0) : at], turn] for at, turn in enumerate(turns) if turn.weights
         ]
-    return examples
+    return single

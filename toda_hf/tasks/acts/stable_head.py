@@ -12,7 +12,7 @@ from torch import Tensor
 from toda_hf.models.encoding import IGNORED
 from toda_hf.models.modeling_tagger import TaggerModel
 from toda_hf.tasks.acts.collator import DialogueCollator
-from toda_hf.tasks.acts.examples import Dialogue
+from toda_hf.tasks.acts.examples import Example
 
 MAX_TURNS = 8_000
 TURNS_PER_BATCH = 256
@@ -20,7 +20,7 @@ TURNS_PER_BATCH = 256
 ACT_VARIANCE, FEATURE_VARIANCE = 1.0, 30.0
 
 
-def fit_stable_head(model: TaggerModel, dialogues: list[Dialogue], collator: DialogueCollator) -> None:
+def fit_stable_head(model: TaggerModel, dialogues: list[Example], collator: DialogueCollator) -> None:
     features, labels = _features(model, dialogues, collator)
     with torch.no_grad():
         acts = model.classifier(features)
@@ -41,7 +41,7 @@ def fit_stable_head(model: TaggerModel, dialogues: list[Dialogue], collator: Dia
 
 @torch.no_grad()
 def _features(
-    model: TaggerModel, dialogues: list[Dialogue], collator: DialogueCollator
+    model: TaggerModel, dialogues: list[Example], collator: DialogueCollator
 ) -> tuple[Tensor, Tensor]:
     """What the pre-trained classifier sees of each labelled turn, and the turn's labels."""
     seen: list[Tensor] = []

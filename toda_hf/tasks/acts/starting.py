@@ -14,21 +14,22 @@ from toda_hf.models.modeling_bert import TodaBert
 from toda_hf.models.modeling_context import ContextTagger
 from toda_hf.models.modeling_tagger import ADDING_HEADS, TaggerModel
 from toda_hf.models.modeling_udat import UDat
-from toda_hf.runtime.checkpoint import kind_of, load_tagger
+from toda_hf.runtime.checkpoint import family_of, load_model
 from toda_hf.tasks.acts import word_vectors
 from toda_hf.tasks.acts.examples import Examples
+from toda_hf.tasks.acts.recipe import TaggerRecipe
 from toda_hf.training.encoders import dropouts_of
-from toda_hf.training.recipe import Recipe
 
 
-def starting_model(recipe: Recipe, examples: Examples) -> TaggerModel:
+def starting_model(recipe: TaggerRecipe, examples: Examples) -> TaggerModel:
+    """Return a new tagger over an encoder, or a pre-trained tagger with a head for the examples' labels."""
     single_label = examples.is_single_label if recipe.single_label is None else recipe.single_label
     if single_label and any(
-        len(turn.labels) != 1 for turns in examples.train for turn in turns if turn.weights
+        len(turn.labels or ()) != 1 for turns in examples.train for turn in turns if turn.weights
     ):
         raise TodaError("single_label: some training turns have several labels, or none. Set it to false.")
     try:
-        start = _from_tagger if kind_of(recipe.base_model) else _from_encoder
+        start = _from_tagger if family_of(recipe.base_model) else _from_encoder
     except TodaError as error:
         raise TodaError(f"base_model: {error}") from error
     try:
@@ -46,7 +47,7 @@ def starting_model(recipe: Recipe, examples: Examples) -> TaggerModel:
 
 
 def _from_encoder(
-    recipe: Recipe, examples: Examples, single_label: bool, dropouts: dict[str, float]
+    recipe: TaggerRecipe, examples: Examples, single_label: bool, dropouts: dict[str, float]
 ) -> TaggerModel:
     if recipe.head != "auto":
         raise TodaError(f"head: {recipe.head} needs a base_model that toda pre-trained, not a bare encoder.")
@@ -73,9 +74,9 @@ def _from_encoder(
 
 
 def _from_tagger(
-    recipe: Recipe, examples: Examples, single_label: bool, dropouts: dict[str, float]
+    recipe: TaggerRecipe, examples: Examples, single_label: bool, dropouts: dict[str, float]
 ) -> TaggerModel:
-    model = load_tagger(recipe.base_model, dropouts)
+    model = load_model(recipe.base_model, TaggerModel, dropouts)
     if recipe.model is not None and not isinstance(model, TAGGERS[recipe.model]):
         raise TodaError(f"model: {recipe.base_model} is a {model.config.model_type}, not a {recipe.model}.")
     if recipe.head == "auto" and model.config.labels == examples.labels and model.config.head in ADDING_HEADS:
@@ -99,7 +100,7 @@ def _choose_head(model: TaggerModel, labels: list[str]) -> str:
     return "stable-add" if "stable-add" in model.heads else "add"
 
 
-def _learn_words(model: UDat, recipe: Recipe, examples: Examples) -> None:
+def _learn_words(model: UDat, recipe: TaggerRecipe, examples: Examples) -> None:
     """Give a pre-trained U-DAT the words that only the new data has, from the vectors it started from."""
     known = word_vectors.words_of(model.tokenizer)
     tokenizer = word_vectors.word_tokenizer((turn.text for turns in examples.train for turn in turns), known)
@@ -118,7 +119,7 @@ def _learn_words(model: UDat, recipe: Recipe, examples: Examples) -> None:
     model.tokenizer = tokenizer
 
 
-def _vectors(recipe: Recipe, encoder: str, words: list[str]) -> tuple[torch.Tensor, str]:
+def _vectors(recipe: TaggerRecipe, encoder: str, words: list[str]) -> tuple[torch.Tensor, str]:
     if recipe.word_vectors is None:
         return word_vectors.encoder_vectors(encoder, words), encoder
     path = Path(recipe.word_vectors)

@@ -1,38 +1,50 @@
 """`Tagger`: dialogue acts for the turns of a conversation."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike, fspath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from toda_hf.data.dialogue import Dialogue, Row, Turn
 from toda_hf.data.errors import TodaError
-from toda_hf.logs.writing.annotated import TAG_COLUMNS
-from toda_hf.models.tagging import Tagging
-from toda_hf.runtime.runners import AUTO, BUNDLED, load_runner, locate
+from toda_hf.logs.dialogues import LABELS
+from toda_hf.models.decoding import Tag, decode_turns
+from toda_hf.models.tagging import tag_dialogues
+from toda_hf.ready_models import BUNDLED, locate
+from toda_hf.runtime.runners import AUTO, load_runner
 from toda_hf.tasks.annotator import Annotator
-from toda_hf.tasks.session import Session
+from toda_hf.tasks.session import LiveConversation
+
+if TYPE_CHECKING:
+    from toda_hf.models.modeling_tagger import TaggerModel
 
 CACHE_SIZE = 20_000  # about 35 MB of the bundled model's vectors
 
 
-class Tagger(Annotator):
+class Tagger(Annotator[Tag, object]):
     """Tags turns with dialogue acts.
 
     Args:
-        model: A folder or a Hub id. The default is the bundled model, which needs no network.
+        model: A folder, a Hub id or a model in memory. The default is the bundled model, which needs no
+            network.
         revision: A branch, tag or commit of the Hub repository. None of the repository's code is run.
         threshold: The score from which a label is given, in place of the model's own.
         backend: `onnx` (8-bit, on the CPU), `onnx-fp32` or `torch`. `auto` takes torch for a GPU. On a CPU it
             takes `onnx` for the bundled model, and `onnx-fp32` for any other that ONNX Runtime can run.
         device: Such as `cpu` or `cuda:1`. The default is a GPU if there is one.
         cache_size: How many recent texts ONNX Runtime need not encode again. 0 encodes every turn.
+
+    Example:
+        ```python
+        turns = [{"speaker": "system", "text": "Shall I book it?"}, {"speaker": "user", "text": "yes please"}]
+        [turn["acts"] for turn in Tagger().tag(turns)]  # [["sys-expl-confirm"], ["affirm"]]
+        ```
     """
 
-    _columns = TAG_COLUMNS
+    columns = ("acts", "scores")
 
     def __init__(
         self,
-        model: str | PathLike[str] | None = None,
+        model: "str | PathLike[str] | TaggerModel | None" = None,
         *,
         revision: str | None = None,
         threshold: float | None = None,
@@ -40,30 +52,23 @@ class Tagger(Annotator):
         device: str | None = None,
         cache_size: int = CACHE_SIZE,
     ) -> None:
-        if threshold is not None and not 0 < threshold <= 1:
-            raise TodaError(f"The threshold should be above 0 and at most 1, not {threshold}.")
         if cache_size < 0:
             raise TodaError(f"cache_size should be 0 or more, not {cache_size}.")
         device = None if device in (None, AUTO) else str(device)
-        name = locate(BUNDLED if model is None else fspath(model), revision)
-        self._runner = load_runner(name, revision, backend, device, cache_size)
+        model = BUNDLED if model is None else model
+        source = locate(fspath(model), revision) if isinstance(model, str | PathLike) else model
+        self._runner = load_runner(source, revision, backend, device, cache_size, threshold)
         self._config = self._runner.config
         super().__init__(
-            name,
+            source,
             self._config.speakers,
-            self._config.reads_system_acts,
+            (LABELS,) * self._config.reads_system_acts,
             revision=revision,
             threshold=threshold,
             backend=backend,
             device=device,
             cache_size=cache_size,
         )
-        if threshold is not None:
-            if self._config.is_single_label:
-                raise TodaError(
-                    "This model gives each turn its one likeliest label, so it takes no threshold."
-                )
-            self._config.threshold = float(threshold)
 
     @property
     def labels(self) -> list[str]:
@@ -85,11 +90,11 @@ class Tagger(Annotator):
         """The score from which a label is given, or None if each turn gets exactly one."""
         return None if self._config.is_single_label else self._config.threshold
 
-    def tag(self, turns: Any, *, progress: bool = False, **layout: Any) -> Any:
-        """Give a copy of the turns, with each one's `acts` and the `scores` of all labels.
+    def tag(self, turns: Any, *, progress: bool = False, **layout: object) -> Any:
+        """Return a copy of the turns, with each one's `acts` and the `scores` of all labels.
 
         A turn has a `speaker` and a `text`, and its tags depend only on it and the earlier turns of its
-        dialogue. A list is one dialogue, in order, unless a `dialogue_id` tells several apart. The `acts`
+        dialogue. A list is one dialogue, in order, unless an id column tells several apart. The `acts`
         and `scores` are None for a row that is not a turn, and for a speaker that the model does not tag.
 
         Args:
@@ -100,10 +105,43 @@ class Tagger(Annotator):
         """
         return self._annotate(turns, progress, layout)
 
-    def session(self) -> Session:
+    def session(self) -> "Session":
         """Start a live conversation, whose turns are tagged one by one as they are added."""
-        return Session(self._runner)
+        return Session(self)
 
-    def _start(self, turns: Any) -> tuple[Any, Callable[[], Iterator[int]]]:
-        tagging = Tagging(turns, self._config)
-        return tagging, partial(tagging.run, self._runner.logits_of)
+    def annotate_dialogues(
+        self, dialogues: Sequence[Dialogue], progress: Callable[[int], object] | None = None
+    ) -> list[list[Tag]]:
+        return tag_dialogues(dialogues, self._config, self._runner.logits_of, progress)
+
+    def annotate_next(self, turn: Turn, memory: object) -> tuple[Tag, object]:
+        logits, memory = self._runner.next_logits(turn, memory)
+        return decode_turns(logits, [turn.speaker], self._config)[0], memory
+
+    def summary(self, result: Tag) -> tuple[str, ...]:
+        return (", ".join(result["acts"] or "-"),)
+
+
+class Session(LiveConversation[Tag, object]):
+    """A conversation in progress, made by `Tagger.session`.
+
+    It keeps a small state, so the last turn costs what the first did. Sessions share only the model's
+    weights, any thread may use any of them, and they can be pickled.
+    """
+
+    def add(self, speaker: str | Mapping[str, object], text: str | None = None) -> Row:
+        """Return the turn with its tags, as `Tagger.tag` gives them for the conversation so far.
+
+        Args:
+            speaker: `user` or `system`, or a usual name for either, such as `customer` or `assistant`. A
+                whole message can replace both arguments, as in `{"role": "user", "content": "Hello"}`.
+            text: What they said.
+
+        Example:
+            ```python
+            session = Tagger().session()
+            session.add("system", "Shall I book it?")
+            session.add("user", "yes please")["acts"]  # ["affirm"]
+            ```
+        """
+        return self._add(speaker, text)

@@ -1,28 +1,44 @@
 """The trainer of taggers, which scores by F1 and can hold the embeddings still at first."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
 from transformers import EvalPrediction, TrainerCallback, TrainerState, TrainingArguments
 
+from toda_hf.data.errors import TodaError
 from toda_hf.metrics.counts import score_arrays
+from toda_hf.metrics.types import ClassScores
 from toda_hf.models.encoding import IGNORED
+from toda_hf.models.modeling_bert import TodaBert
+from toda_hf.models.modeling_tagger import EncoderTagger, TaggerModel
+from toda_hf.models.modeling_udat import UDat
+from toda_hf.tasks.acts.chat_noise import ChatNoise
+from toda_hf.tasks.acts.collator import DialogueCollator
+from toda_hf.tasks.acts.examples import Example, Examples, by_turn
+from toda_hf.tasks.acts.recipe import TaggerRecipe
+from toda_hf.tasks.acts.stable_head import fit_stable_head
 from toda_hf.tasks.acts.thresholds import tune_thresholds
+from toda_hf.training.encoders import topic_words
+from toda_hf.training.epochs import EpochDataset
+from toda_hf.training.job import Results
 from toda_hf.training.trainer import TodaTrainer
 
 
 class TaggerTrainer(TodaTrainer):
+    """Trains a tagger, and scores it by F1 on the labels that each validation turn says something of."""
+
     def __init__(self, *, frozen_epochs: int, tunes_thresholds: bool, **kwargs: Any) -> None:
         super().__init__(compute_metrics=self._score, **kwargs)
         self.tagger = kwargs["model"]
         self.tunes_thresholds = tunes_thresholds
         # Of the latest evaluation. Trainer's logs hold only numbers.
-        self._per_class: dict[str, Any] = {}
+        self._per_class: dict[str, ClassScores] = {}
         self._logits_and_labels: tuple[np.ndarray, ...] = ()
         self.add_callback(_FrozenEmbeddings(self.tagger.get_input_embeddings().weight, frozen_epochs))
 
-    def validate(self) -> dict[str, Any]:
+    def validate(self) -> Results:
         results = self.evaluate() | {"eval_per_class": self._per_class}
         if self.tunes_thresholds:
             tune_thresholds(self.tagger, *self._logits_and_labels)
@@ -35,8 +51,54 @@ class TaggerTrainer(TodaTrainer):
         logits = np.where(labels == IGNORED, -np.inf, logits)
         bar = logits.max(1, keepdims=True) if config.is_single_label else 0
         scores = score_arrays((logits >= bar) & (labels != IGNORED), labels == 1, config.labels)
-        self._per_class = scores.pop("per_class")
-        return scores
+        self._per_class = scores["per_class"]
+        return {"micro_f1": scores["micro_f1"], "macro_f1": scores["macro_f1"]}
+
+
+def make_trainer(
+    recipe: TaggerRecipe, arguments: TrainingArguments, examples: Examples, model: TaggerModel
+) -> TaggerTrainer:
+    """Return a trainer for these examples, after fitting a `stable-add` head to them if there is one."""
+    if recipe.tune_thresholds and (model.config.is_single_label or not examples.validation):
+        raise TodaError("tune_thresholds needs validation dialogues, and turns that can have several labels.")
+    tokenizer = model.tokenizer
+    if arguments.device.type == "cpu" and isinstance(model, EncoderTagger):
+        model.encoder.set_attn_implementation("eager")  # on short turns, its backward pass is faster
+    if recipe.freeze_embeddings and recipe.thaw_embeddings_after is None:
+        model.get_input_embeddings().requires_grad_(False)
+    collator = DialogueCollator(tokenizer, model.config)
+    train, validation = _units(recipe, model, examples)
+    if model.config.head == "stable-add":
+        fit_stable_head(model.to(arguments.device), train, collator)
+    noise = None
+    if recipe.chat_noise:
+        noise = ChatNoise(recipe.chat_noise, examples.train, recipe.rare_acts, topic_words(tokenizer))
+    return TaggerTrainer(
+        model=model,
+        args=arguments,
+        head_learning_rate=recipe.head_learning_rate,
+        frozen_epochs=recipe.thaw_embeddings_after or 0,
+        tunes_thresholds=recipe.tune_thresholds,
+        data_collator=collator,
+        train_dataset=EpochDataset(train, [replace(train[0][0], weights={})], noise, recipe.data_seed),
+        eval_dataset=validation or None,
+        processing_class=tokenizer,
+    )
+
+
+def _units(
+    recipe: TaggerRecipe, model: TaggerModel, examples: Examples
+) -> tuple[list[Example], list[Example]]:
+    """Return what a batch counts in training and in validation: dialogues, or turns with their context."""
+    if isinstance(model, TodaBert):
+        if recipe.batch_by == "dialogue":
+            raise TodaError("batch_by: bert reads no context, so its batches count turns.")
+        return by_turn(examples.train, 0), by_turn(examples.validation, 0)
+    if recipe.batch_by != "turn":
+        return examples.train, examples.validation
+    if not isinstance(model, UDat):
+        raise TodaError("batch_by: the context model reads whole dialogues, so its batches count those.")
+    return by_turn(examples.train, model.config.memory), examples.validation
 
 
 class _FrozenEmbeddings(TrainerCallback):
@@ -46,6 +108,8 @@ class _FrozenEmbeddings(TrainerCallback):
         self.weight = weight
         self.epochs = epochs
 
-    def on_pre_optimizer_step(self, args: TrainingArguments, state: TrainerState, *_: Any, **__: Any) -> None:
+    def on_pre_optimizer_step(
+        self, args: TrainingArguments, state: TrainerState, *_: object, **__: object
+    ) -> None:
         if (state.epoch or 0) < self.epochs:
             self.weight.grad = None

@@ -1,16 +1,20 @@
 """The text of adaptive pre-training, and its cutting into blocks of tokens."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+
+from transformers import PreTrainedTokenizerBase
 
 from toda_hf.corpora.corpus import Source
 from toda_hf.corpora.loading import read_sources
+from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
 from toda_hf.data.rows import group_dialogues
-from toda_hf.logs.dialogues import gather_turns
+from toda_hf.logs.dialogues import gather_dialogues
+from toda_hf.logs.log import Log
 from toda_hf.training.recipe import Recipe
-from toda_hf.training.sources import in_passes, load_configs, own_logs, own_source
+from toda_hf.training.sources import in_passes, load_configs, own_source
 
 TEXT_COLUMNS = ["dialogue_id", "turn_id", "text"]
 HELD_OUT = 0.05  # of data with no validation split, and at most `max_eval_dialogues`
@@ -20,16 +24,21 @@ Talk = list[str]
 
 @dataclass
 class Texts:
+    """Dialogues as their turns' texts, to train on and to measure the loss on."""
+
     train: list[Talk]
     validation: list[Talk]
     sources: list[Source]
 
 
-def load_texts(recipe: Recipe) -> Texts:
-    """No test split is ever read."""
-    if not recipe.config:
-        talks = _talks(gather_turns(own_logs(recipe)))
-        return Texts(*_hold_out(talks, recipe, random.Random(recipe.data_seed)), [own_source(recipe)])
+def file_texts(logs: Sequence[Log], recipe: Recipe) -> Texts:
+    """Return the text of a user's own logs, with a few dialogues held out."""
+    talks = [[turn.text for turn in dialogue.turns] for dialogue in gather_dialogues(logs)]
+    return Texts(*_hold_out(talks, recipe, random.Random(recipe.data_seed)), [own_source(recipe)])
+
+
+def corpus_texts(recipe: Recipe) -> Texts:
+    """Return the text of the configs that the recipe names. No test split is ever read."""
     texts, corpora = Texts([], [], []), set()
     for name, splits in load_configs(recipe, "text").items():
         rng = random.Random(f"{recipe.data_seed}/{name}")
@@ -49,7 +58,7 @@ def load_texts(recipe: Recipe) -> Texts:
     return texts
 
 
-def _talks(turns: list[dict[str, Any]]) -> list[Talk]:
+def _talks(turns: list[Row]) -> list[Talk]:
     return [[turn["text"] for turn in dialogue["turns"]] for dialogue in group_dialogues(turns)]
 
 
@@ -59,8 +68,8 @@ def _hold_out(talks: list[Talk], recipe: Recipe, rng: random.Random) -> tuple[li
     return talks[size:], talks[:size]
 
 
-def in_blocks(talks: list[Talk], tokenizer: Any, size: int, seed: int) -> list[list[int]]:
-    """Dialogues end to end in a seeded order, so that no block is padded but the last."""
+def in_blocks(talks: list[Talk], tokenizer: PreTrainedTokenizerBase, size: int, seed: int) -> list[list[int]]:
+    """Lay dialogues end to end in a seeded order, and cut them into blocks that need no padding."""
     texts = [text for talk in random.Random(seed).sample(talks, len(talks)) for text in talk]
     if not texts:
         return []

@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 from toda_hf.corpora.corpus import Source
 from toda_hf.corpora.loading import read_dialogues, read_sources
+from toda_hf.data.dialogue import Dialogue, State
 from toda_hf.data.errors import TodaError
-from toda_hf.data.rows import group_dialogues
 from toda_hf.logs.detection.states import unify_slots
-from toda_hf.logs.dialogues import gather_turns
+from toda_hf.logs.dialogues import STATE, gather_dialogues
 from toda_hf.logs.log import Log
 from toda_hf.models.known_values import TRUTHS, count_values
-from toda_hf.models.tracking import USER, Memory, offers_of
-from toda_hf.models.values import DONTCARE, State, changes, find_value, normalise, words_of
-from toda_hf.training.recipe import Recipe
-from toda_hf.training.sources import Rows, augmented, in_passes, load_configs, own_source
+from toda_hf.models.tracking import USER, Memory
+from toda_hf.models.values import DONTCARE, changes, find_value, normalise, words_of
+from toda_hf.tasks.states.recipe import TrackerRecipe
+from toda_hf.training.sources import augmented, in_passes, load_configs, own_source
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +28,8 @@ SHOWN_VALUES = 3
 
 
 class Step(NamedTuple):
+    """One user turn to learn from: what the tracker knows by then, and the true state after it."""
+
     memory: Memory  # which ends with the user's turn
     state: State | None  # None teaches nothing
     unmarked: tuple[int, ...] = ()  # slots whose known values TripPy is not shown
@@ -35,16 +37,19 @@ class Step(NamedTuple):
 
 @dataclass
 class StateExamples:
+    """The turns to train on, the dialogues to score on, and what the training data says of each slot."""
+
     train: list[Step] = field(default_factory=list)
-    validation: list[Rows] = field(default_factory=list)
+    validation: list[Dialogue] = field(default_factory=list)
     known_values: dict[str, list[str]] = field(default_factory=dict)
     sources: list[Source] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
 
 
-def corpus_examples(recipe: Recipe) -> StateExamples:
-    train: list[Rows] = []
-    validation: list[Rows] = []
+def corpus_examples(recipe: TrackerRecipe) -> StateExamples:
+    """Return one epoch's examples from the configs that the recipe names."""
+    train: list[Dialogue] = []
+    validation: list[Dialogue] = []
     for name, splits in load_configs(recipe, "state").items():
         rng = random.Random(f"{recipe.data_seed}/{name}")
         dialogues = read_dialogues(splits["train"])
@@ -55,17 +60,16 @@ def corpus_examples(recipe: Recipe) -> StateExamples:
         validation += rng.sample(held_out, min(len(held_out), recipe.max_eval_dialogues))
     if not train:
         raise TodaError("config: the shares leave no dialogue to train on. Raise them.")
-    sources = read_sources(recipe.data, sorted({turns[0]["corpus"] for turns in train}))
+    sources = read_sources(recipe.data, sorted({str(dialogue.fields["corpus"]) for dialogue in train}))
     return _examples(recipe, train, validation, list(sources.values()))
 
 
-def file_examples(logs: Sequence[Log], recipe: Recipe) -> StateExamples:
-    turns = gather_turns(logs, labelled=True, part="state")
-    unify_slots(turns)
+def file_examples(logs: Sequence[Log], recipe: TrackerRecipe) -> StateExamples:
+    """Return the examples from a user's logs with states, with some dialogues held out."""
     dialogues = [
-        dialogue["turns"]
-        for dialogue in group_dialogues(turns)
-        if any(turn["speaker"] == USER and turn["state"] is not None for turn in dialogue["turns"])
+        dialogue
+        for dialogue in unify_slots(gather_dialogues(logs, needs=STATE))
+        if any(turn.speaker == USER and turn.state is not None for turn in dialogue.turns)
     ]
     train, validation = _hold_out(dialogues, recipe.holdout, random.Random(recipe.data_seed))
     examples = _examples(recipe, train, validation, [own_source(recipe)])
@@ -83,30 +87,32 @@ def file_examples(logs: Sequence[Log], recipe: Recipe) -> StateExamples:
     return examples
 
 
-def _hold_out(dialogues: list[Rows], share: float, rng: random.Random) -> tuple[list[Rows], list[Rows]]:
+def _hold_out(
+    dialogues: list[Dialogue], share: float, rng: random.Random
+) -> tuple[list[Dialogue], list[Dialogue]]:
     """Hold out whole dialogues, but never more than half of those that have a slot."""
 
-    def slots_of(turns: Rows) -> set[str]:
-        return {slot for turn in turns if turn["speaker"] == USER for slot in turn["state"] or ()}
+    def slots_of(dialogue: Dialogue) -> set[str]:
+        return {slot for turn in dialogue.turns if turn.speaker == USER for slot in turn.state or ()}
 
-    spare = Counter(slot for turns in dialogues for slot in slots_of(turns))
+    spare = Counter(slot for dialogue in dialogues for slot in slots_of(dialogue))
     spare = Counter({slot: count // 2 for slot, count in spare.items()})
     wanted = max(round(share * len(dialogues)), share > 0)
-    train: list[Rows] = []
-    validation: list[Rows] = []
-    for turns in rng.sample(dialogues, len(dialogues)):
-        if len(validation) < wanted and all(spare[slot] for slot in slots_of(turns)):
-            validation.append(turns)
-            spare.subtract(slots_of(turns))
+    train: list[Dialogue] = []
+    validation: list[Dialogue] = []
+    for dialogue in rng.sample(dialogues, len(dialogues)):
+        if len(validation) < wanted and all(spare[slot] for slot in slots_of(dialogue)):
+            validation.append(dialogue)
+            spare.subtract(slots_of(dialogue))
         else:
-            train.append(turns)
+            train.append(dialogue)
     return train, validation
 
 
 def _examples(
-    recipe: Recipe, train: list[Rows], validation: list[Rows], sources: list[Source]
+    recipe: TrackerRecipe, train: list[Dialogue], validation: list[Dialogue], sources: list[Source]
 ) -> StateExamples:
-    steps = [step for turns in train for step in _steps(turns)]
+    steps = [step for dialogue in train for step in steps_of(dialogue)]
     known = count_values(step.state.items() for step in steps if step.state)
     if not known:
         raise TodaError(
@@ -115,25 +121,25 @@ def _examples(
     if len(known) > MAX_SLOTS:
         raise TodaError(f"{recipe.data} has {len(known):,} different slots, over the limit of {MAX_SLOTS}.")
     counts = _count_unfound(steps)
-    steps += [step for turns in augmented(train, recipe) for step in _steps(turns)]
+    steps += [step for dialogue in augmented(train, recipe) for step in steps_of(dialogue)]
     return StateExamples(steps, validation, known, sources, counts)
 
 
-def _steps(turns: Rows) -> Iterator[Step]:
+def steps_of(dialogue: Dialogue) -> Iterator[Step]:
+    """Give a step for each user turn that has a true state, with the true state before it in memory."""
     memory = Memory()
-    for turn in turns:
-        if not turn["text"].strip():  # the tracker passes over blank turns too
+    for turn in dialogue.turns:
+        if not turn.text:  # the tracker passes over blank turns too
             continue
-        is_user = turn["speaker"] == USER
-        memory = memory.hearing(turn["speaker"], turn["text"], None if is_user else offers_of(turn, "a turn"))
-        if is_user and turn["state"] is not None:
-            yield Step(memory, turn["state"])
-        if is_user:
-            memory = memory.settled(memory.state if turn["state"] is None else turn["state"])
+        memory = memory.hearing(turn)
+        if turn.speaker == USER:
+            if turn.state is not None:
+                yield Step(memory, turn.state)
+            memory = memory.settled(memory.state if turn.state is None else turn.state)
 
 
 def _count_unfound(steps: list[Step]) -> dict[str, int]:
-    """A value that is nowhere in the text cannot be copied, and is often a slip in the labels."""
+    """Count the labelled values that are nowhere in the text, which are often slips in the labels."""
     new = [
         (step.memory, slot, value)
         for step in steps

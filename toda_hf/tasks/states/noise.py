@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass, replace
 
 from toda_hf.augment.mentions import is_copyable, replace_values
-from toda_hf.models.values import State, changes, find_value, loose, words_of
+from toda_hf.data.dialogue import State
+from toda_hf.models.values import changes, find_value, loose, words_of
 from toda_hf.tasks.states.examples import Step
 
 LINKS = ("of", "the", "and", "in", "a", "of the")

@@ -1,49 +1,60 @@
 """`Tracker`: what the user wants, after each of their turns."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike, fspath
-from threading import Lock
 from typing import Any
 
-from toda_hf.data.errors import TodaError
-from toda_hf.logs.writing.annotated import STATE_COLUMNS
+import pyarrow as pa
+
+from toda_hf.data.dialogue import Dialogue, Row, State, Turn
+from toda_hf.logs.dialogues import VALUES
 from toda_hf.models.modeling_tracker import TrackerModel
-from toda_hf.models.tagging import TurnError
-from toda_hf.models.tracking import SPEAKERS, SYSTEM, Memory, Tracking, offers_of
-from toda_hf.runtime.checkpoint import load_tracker, place_on
+from toda_hf.models.tracking import SPEAKERS, SYSTEM, Memory, Tracked, track_dialogues
+from toda_hf.runtime.checkpoint import ready_model
 from toda_hf.runtime.runners import AUTO
 from toda_hf.tasks.annotator import Annotator
-from toda_hf.tasks.session import own_speaker
+from toda_hf.tasks.session import LiveConversation
+from toda_hf.tasks.states.tables import spell_state
 
 
-class Tracker(Annotator):
+class Tracker(Annotator[Tracked, Memory]):
     """Tracks the dialogue state: a mapping of each slot that the user has settled so far to its value.
 
     Args:
-        model: The folder or the Hub id of a tracker that `toda train` made.
+        model: The folder or the Hub id of a tracker that `toda train` made, or a tracker in memory.
         revision: A branch, tag or commit of the Hub repository. None of the repository's code is run.
         device: Such as `cpu` or `cuda:1`. The default is a GPU if there is one.
+
+    Example:
+        ```python
+        tracker = Tracker("runs/sim-m")
+        tracker.track([{"speaker": "user", "text": "three tickets, please"}])[0]["state"]
+        ```
     """
 
-    _columns = STATE_COLUMNS
+    columns = ("state",)
 
     def __init__(
-        self, model: str | PathLike[str], *, revision: str | None = None, device: str | None = None
+        self,
+        model: str | PathLike[str] | TrackerModel,
+        *,
+        revision: str | None = None,
+        device: str | None = None,
     ) -> None:
         device = None if device in (None, AUTO) else str(device)
-        self._model = load_tracker(fspath(model), revision=revision)
-        place_on(self._model, device)
-        super().__init__(fspath(model), sorted(SPEAKERS), False, revision=revision, device=device)
+        source = fspath(model) if isinstance(model, PathLike) else model
+        self._model: TrackerModel = ready_model(source, TrackerModel, revision, device)
+        super().__init__(source, sorted(SPEAKERS), (VALUES,), revision=revision, device=device)
 
     @property
     def slots(self) -> list[str]:
+        """The slots that the model can fill."""
         return self._model.config.slots
 
-    def track(self, turns: Any, *, progress: bool = False, **layout: Any) -> Any:
-        """Give a copy of the turns, in which each of the user's has the `state` after it, and others None.
+    def track(self, turns: Any, *, progress: bool = False, **layout: object) -> Any:
+        """Return a copy of the turns, in which each of the user's has the `state` after it, and others None.
 
-        A list is one dialogue, in order, unless a `dialogue_id` tells several apart. In a list, a system
+        A list is one dialogue, in order, unless an id column tells several apart. A system
         turn may have `values`, a mapping of what it offers; without them, TripPy reads its text.
 
         Args:
@@ -56,42 +67,48 @@ class Tracker(Annotator):
 
     def session(self) -> "TrackerSession":
         """Start a live conversation, whose state follows its turns as they are added."""
-        return TrackerSession(self._model)
+        return TrackerSession(self)
 
-    def _start(self, turns: Any) -> tuple[Any, Callable[[], Iterator[int]]]:
-        tracking = Tracking(turns)
-        return tracking, partial(tracking.run, self._model.changes_of)
+    def annotate_dialogues(
+        self, dialogues: Sequence[Dialogue], progress: Callable[[int], object] | None = None
+    ) -> list[list[Tracked]]:
+        return track_dialogues(dialogues, self._model.changes_of, progress)
 
-
-class TrackerSession:
-    """A conversation in progress, made by `Tracker.session`. It keeps the state and the last few turns."""
-
-    def __init__(self, model: TrackerModel) -> None:
-        self._model = model
-        self._memory = Memory()
-        self._lock = Lock()
+    def annotate_next(self, turn: Turn, memory: Memory | None) -> tuple[Tracked, Memory]:
+        heard = (memory or Memory()).hearing(turn)
+        if turn.speaker == SYSTEM:
+            return {"state": None}, heard
+        memory = heard.changed(self._model.changes_of([heard])[0])
+        return {"state": dict(memory.state)}, memory
 
     @property
-    def state(self) -> dict[str, str]:
-        """The state after the user's latest turn."""
-        return dict(self._memory.state)
+    def arrow_types(self) -> Mapping[str, object]:
+        return {"state": pa.struct(dict.fromkeys(self.slots, pa.string()))}
 
-    def add(self, speaker: str, text: str, values: Mapping[str, str] | None = None) -> dict[str, Any]:
-        """The turn with its `state`, as `Tracker.track` gives it for the conversation so far.
+    def summary(self, result: Tracked) -> tuple[str, ...]:
+        return ("" if result["state"] is None else spell_state(result["state"]),)
+
+
+class TrackerSession(LiveConversation[Tracked, Memory]):
+    """A conversation in progress, made by `Tracker.session`. It keeps the state and the last few turns."""
+
+    @property
+    def state(self) -> State:
+        """The state after the user's latest turn."""
+        return dict((self._memory or Memory()).state)
+
+    def add(
+        self,
+        speaker: str | Mapping[str, object],
+        text: str | None = None,
+        values: Mapping[str, str] | None = None,
+    ) -> Row:
+        """Return the turn with its `state`, as `Tracker.track` gives it for the conversation so far.
 
         Args:
-            speaker: `user` or `system`, or a usual name for either, such as `customer` or `assistant`.
+            speaker: `user` or `system`, or a usual name for either, such as `customer` or `assistant`. A
+                whole message can stand in place of both it and `text`.
+            text: What they said.
             values: What a system turn offers, if the bot knows.
         """
-        turn: dict[str, Any] = {"speaker": speaker, "text": text, "state": None}
-        own = own_speaker(turn, SPEAKERS)
-        try:
-            offered = offers_of({"values": values}, "the turn") if own == SYSTEM else {}
-        except TurnError as error:
-            raise TodaError(str(error)) from None
-        if own is None:
-            return turn
-        with self._lock:
-            heard = self._memory.hearing(own, text, offered)
-            self._memory = heard if own == SYSTEM else heard.changed(self._model.changes_of([heard])[0])
-            return turn if own == SYSTEM else turn | {"state": self.state}
+        return self._add(speaker, text, **({} if values is None else {"values": values}))

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from unicodedata import normalize
 
-from toda_hf.data.labels import SYSTEM, USER
-from toda_hf.logs.layout import Layout
+from .labels import SYSTEM, USER
 
 # Speaker columns that hold true or false, and who speaks where it is true.
 FLAG_COLUMNS = {"isbot": SYSTEM, "isagent": SYSTEM, "isuser": USER, "iscustomer": USER, "inbound": USER}
@@ -50,30 +49,37 @@ ROLES = {
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    """A name without its case, spaces and punctuation: `Dialogue ID` is `dialogue_id`."""
+    """Return a name without its case, spaces and punctuation: `Dialogue ID` is `dialogue_id`."""
     return re.sub(r"[\W_]", "", normalize("NFKC", str(name))).casefold()
 
 
 def plain_set(names: str) -> frozenset[str]:
+    """Return the plain forms of names that are separated by spaces."""
     return frozenset(map(plain, names.split()))
 
 
+CHAT_MODEL_KEYS = {("role", "content"), ("from", "value")}  # of OpenAI and of ShareGPT
+NO, YES = plain_set("false no n 0 f"), plain_set("true yes y 1 t")
+NOTES = plain_set("note internal private internal_note private_note whisper")
+# The columns through which help desks mark what the customer never saw, and the values that do.
+NOTE_MARKS = {
+    **dict.fromkeys(plain_set("public is_public"), NO),
+    **dict.fromkeys(plain_set("private is_private internal is_internal is_note internal_note"), YES),
+    **dict.fromkeys(plain_set("type part_type message_type comment_type kind visibility"), NOTES),
+}
 _TIERS = {part: [plain_set(names) for names in tiers] for part, tiers in COLUMNS.items()}
 _ROLES = {name: role for role, names in ROLES.items() for name in plain_set(names)}
 
 
-def candidates(part: str, columns: Iterable[str], layout: Layout) -> list[str]:
-    """The columns that could play the part, by their names."""
-    columns, named = list(columns), layout.column(part)
-    if named is not None:
-        exact = [column for column in columns if named and column == named]
-        return exact or [column for column in columns if plain(named) and plain(column) == plain(named)]
+def usual_columns(part: str, columns: Iterable[str]) -> list[str]:
+    """Return the columns whose names say that they could play a part, such as `text` or `id`."""
+    columns = list(columns)
     found = ([column for column in columns if plain(column) in tier] for tier in _TIERS[part])
     return next(filter(None, found), [])
 
 
 def usual_role(speaker: str) -> str | None:
-    """Also of `Sam (agent)`, `Agent (Sam)` and `Agent 2`."""
+    """Return the role that a speaker's name gives away, as `Sam (agent)` and `Agent 2` do, or None."""
     if plain(speaker) in _ROLES:
         return _ROLES[plain(speaker)]
     if len(speaker) > 100:

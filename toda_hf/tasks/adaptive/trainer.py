@@ -1,8 +1,7 @@
-"""What a run does for adaptive pre-training. The result is an ordinary checkpoint of transformers."""
+"""The trainer of adaptive pre-training, and the model that it starts from."""
 
 import random
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,29 +9,28 @@ from torch.nn.functional import cross_entropy
 from transformers import AutoModelForMaskedLM, AutoModelForSeq2SeqLM, TrainingArguments
 
 from toda_hf.data.errors import TodaError
-from toda_hf.hub.model_card import write_adapted_card
 from toda_hf.models.encoding import IGNORED
 from toda_hf.models.modeling_tracker import padded
 from toda_hf.tasks.adaptive.masking import MAX_SPAN, Corruption, Masking, Pair
-from toda_hf.tasks.adaptive.text import Texts, in_blocks, load_texts
+from toda_hf.tasks.adaptive.recipe import AdaptiveRecipe
+from toda_hf.tasks.adaptive.text import Texts, in_blocks
 from toda_hf.training.encoders import load_base
 from toda_hf.training.epochs import EpochDataset
-from toda_hf.training.recipe import Recipe
 from toda_hf.training.trainer import TodaTrainer
 
 CORRUPTION = "span-corruption"
 
-load_examples = load_texts
-
 
 class AdaptiveTrainer(TodaTrainer):
+    """Trains a language model to restore hidden tokens."""
+
     def __init__(self, **kwargs: Any) -> None:
         self.language_model = kwargs["model"]
         super().__init__(**kwargs)
         self.model_accepts_loss_kwargs = True  # `compute_loss` divides by the whole batch's labels
 
     def is_head(self, name: str) -> bool:
-        """BERT's layers for the objective, which a model for sentence vectors comes without."""
+        """Return whether a weight is in BERT's layers for the objective, which a sentence encoder lacks."""
         model = self.language_model
         return not model.config.is_encoder_decoder and not name.startswith(f"{model.base_model_prefix}.")
 
@@ -58,7 +56,8 @@ class AdaptiveTrainer(TodaTrainer):
         return (loss, outputs) if return_outputs else loss
 
 
-def starting_model(recipe: Recipe, examples: Texts) -> Any:
+def starting_model(recipe: AdaptiveRecipe, examples: Texts) -> Any:
+    """Return the base model with the layers that its objective needs, and its tokenizer."""
     is_t5 = recipe.objective == CORRUPTION
     model, tokenizer, whole = load_base(
         recipe, AutoModelForSeq2SeqLM if is_t5 else AutoModelForMaskedLM, is_t5
@@ -73,8 +72,9 @@ def starting_model(recipe: Recipe, examples: Texts) -> Any:
 
 
 def make_trainer(
-    recipe: Recipe, arguments: TrainingArguments, examples: Texts, model: Any
+    recipe: AdaptiveRecipe, arguments: TrainingArguments, examples: Texts, model: Any
 ) -> AdaptiveTrainer:
+    """Return a trainer that hides other tokens of the texts in each epoch."""
     tokenizer, seed = model.tokenizer, recipe.data_seed
     if recipe.freeze_embeddings:
         model.get_input_embeddings().requires_grad_(False)
@@ -104,9 +104,3 @@ def _collate(pairs: list[Pair], pad: int) -> dict[str, torch.Tensor]:
         "attention_mask": torch.from_numpy(padded([[1] * len(ids) for ids, _ in pairs])),
         "labels": torch.from_numpy(padded([labels for _, labels in pairs], IGNORED)),
     }
-
-
-def save(folder: Path, model: Any, recipe: Recipe, examples: Texts, results: dict[str, Any]) -> None:
-    model.save_pretrained(folder)
-    model.tokenizer.save_pretrained(folder)
-    write_adapted_card(folder / "README.md", recipe.as_keys(), examples.sources, results)

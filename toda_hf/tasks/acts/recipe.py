@@ -1,0 +1,29 @@
+"""The keys of a recipe that trains a tagger."""
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveInt
+
+from toda_hf.training.recipe import Names, Share, SupervisedRecipe
+
+
+class TaggerRecipe(SupervisedRecipe):
+    """A recipe for a tagger. docs/training.md explains its keys."""
+
+    model: Literal["context", "bert", "udat"] | None = None
+    head: Literal["auto", "filter", "add", "stable-add", "replace"] = "auto"
+    single_label: bool | None = None
+    word_vectors: str | None = None
+    context_size: PositiveInt = 256
+    thaw_embeddings_after: PositiveInt | None = None
+    lone_turn_weight: Share = 0.0
+    tune_thresholds: bool = False
+    batch_by: Literal["dialogue", "turn"] | None = None
+
+    speakers: Names = Field(default=[])
+    labels: Names = Field(default=[])
+    mask_loss: bool = True
+    ignore_acts: dict[str, list[str]] = Field(default={})
+    rare_acts: Names = Field(default=[])
+    rare_act_weight: NonNegativeFloat = 0.05
+    chat_noise: Share = 0.0
