@@ -1,12 +1,16 @@
+import csv
+import json
 from datetime import datetime, timedelta
 
 import pytest
 
+from conftest import ROOT, python, toda
 from keyword_tagger import KeywordTagger
 from toda_hf import TodaError
 from toda_hf.data.dialogue import Dialogue, ToolEvent, Turn
 from toda_hf.review import Reviewer, review
 
+CHATS = ROOT / "examples" / "support_chats.csv"
 NOON = datetime(2024, 5, 6, 12)
 
 
@@ -76,3 +80,41 @@ def test_a_model_without_signals_is_refused():
     tagger.signals = []
     with pytest.raises(TodaError, match="needs signals and outcomes"):
         Reviewer(tagger)
+
+
+@pytest.fixture
+def keywords(monkeypatch):
+    monkeypatch.setattr("toda_hf.tasks.acts.tagger.Tagger", lambda *_, **__: KeywordTagger())
+
+
+def test_the_command_gives_the_rows_that_python_does(keywords, tmp_path):
+    rows = review(CHATS)
+    assert [row["dialogue_id"] for row in rows] == ["parcel", "hotel"]
+    assert list(map(json.loads, toda("review", CHATS).out.splitlines())) == rows
+    assert toda("review", CHATS, "-o", tmp_path / "out.csv").status == 0
+    written = list(csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert [list(row) for row in written] == [list(row) for row in rows]
+    assert [float(row["trouble"]) for row in written] == [row["trouble"] for row in rows]
+
+
+def test_the_output_never_replaces_the_list_of_reasons(keywords, tmp_path):
+    reasons = tmp_path / "reasons.csv"
+    reasons.write_text("delivery,a parcel is late")
+    run = toda("review", CHATS, "--reasons", reasons, "-o", reasons)
+    assert run.status == 1
+    assert "is an input" in run.err
+    assert reasons.read_text() == "delivery,a parcel is late"
+
+
+@pytest.mark.parametrize("first", ["", "import toda_hf.review.rows as rows"])
+def test_review_can_be_called_whatever_was_imported_first(first):
+    script = f"""
+        {first}
+        from toda_hf import review
+        from toda_hf.review import Reviewer
+        from keyword_tagger import KeywordTagger
+        import toda_hf
+        turns = [dict(speaker="user", text="It works now.")]
+        print([call(turns, model=KeywordTagger())[0]["turns"] for call in (review, toda_hf.review)])
+    """
+    assert python(script, cwd=ROOT / "tests") == [1, 1]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from toda_hf.models.modeling_mintl import MinTL
     from toda_hf.models.modeling_trippy import TripPy
     from toda_hf.models.modeling_udat import UDat
+    from toda_hf.review.reviewer import review
     from toda_hf.tasks.acts.tagger import Tagger
     from toda_hf.tasks.own_data import fine_tune
     from toda_hf.tasks.states.tracker import Tracker
@@ -34,6 +35,7 @@ __all__ = [
     "augment_turns",
     "fine_tune",
     "group_dialogues",
+    "review",
 ]
 
 DEFAULT_MODEL = str(Path(__file__).parent / "default_model")
@@ -53,6 +55,8 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> object:
+    if name == "review":  # a package that can be called
+        return import_module(f"{__name__}.review")
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -18,6 +18,7 @@ from toda_hf.cli import (
     grid,
     push,
     report,
+    review,
     tag,
     track,
     train,
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(tag.tag)
+app.command()(review.review)
 app.command()(track.track)
 app.command()(report.report)
 app.command()(chat.chat)

@@ -20,6 +20,9 @@ Give the reviews of two logs to one `assign_reasons`, and they share their reaso
 or outcomes is refused with a `TodaError`; `can_review(tagger)` tells beforehand.
 """
 
+import sys
+from types import ModuleType
+
 from toda_hf.review.reasons import OTHER, Reason
 from toda_hf.review.reviewer import Findings, Reviewed, Reviewer, can_review, review
 from toda_hf.review.rows import Prediction, Review
@@ -35,3 +38,12 @@ __all__ = [
     "can_review",
     "review",
 ]
+
+
+class _CallablePackage(ModuleType):
+    """Makes `toda_hf.review(...)` the function, since any import of this package binds that name to it."""
+
+    __call__ = staticmethod(review)
+
+
+sys.modules[__name__].__class__ = _CallablePackage

@@ -1,7 +1,7 @@
 """`Reviewer` and `review`: from conversations to a review of each."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from statistics import median
@@ -20,6 +20,7 @@ from toda_hf.review.activity import looping_entries, reply_seconds
 from toda_hf.review.judging import judge
 from toda_hf.review.reasons import Reason, sort_needs
 from toda_hf.review.reasons.needs import need_of
+from toda_hf.review.reasons.own_list import OwnReasons, read_own_reasons
 from toda_hf.review.rows import Review
 from toda_hf.runtime.streaming import PIECE_TURNS, DialogueAnnotator, annotating
 
@@ -75,10 +76,10 @@ class Reviewer:
         self,
         model: ConversationTagger | str | PathLike[str] | None = None,
         *,
-        reasons: Mapping[str, str] | None = None,
+        reasons: OwnReasons | None = None,
         **options: Any,
     ) -> None:
-        self._reasons = reasons
+        self._reasons = None if reasons is None else read_own_reasons(reasons)
         if model is None or isinstance(model, str | PathLike):
             from toda_hf.tasks.acts.tagger import Tagger
 
@@ -162,7 +163,7 @@ def review(
     data: Any,
     *,
     model: ConversationTagger | str | PathLike[str] | None = None,
-    reasons: Mapping[str, str] | None = None,
+    reasons: OwnReasons | None = None,
     **layout: object,
 ) -> list[Row]:
     """Return a row for each conversation, as `toda review` writes it.

@@ -6,7 +6,7 @@ from math import isqrt
 
 import numpy as np
 
-OTHER = "other"
+from toda_hf.review.reasons.own_list import OTHER
 
 
 @dataclass(frozen=True, slots=True)
