@@ -41,6 +41,7 @@ VerbatimOption = Annotated[
 ]
 
 LAYOUT_OPTIONS: dict[str, tuple[Any, str]] = {
+    "format": (str | None, "The kind of export, such as rasa, or table. [default: by its structure]"),
     "text_column": (str | None, "The column with the messages."),
     "speaker_column": (str | None, "The column that says who speaks."),
     "id_column": (str | None, "The column that tells conversations apart."),

@@ -19,7 +19,7 @@ from toda_hf.cli.options import (
 from toda_hf.logs.detection.cells import respell_labels
 from toda_hf.logs.dialogues import LABELS, gather_dialogues
 from toda_hf.logs.layout import USUAL, Layout
-from toda_hf.logs.reading import list_files, read_log
+from toda_hf.logs.reading import list_files, read_logs
 from toda_hf.logs.writing.files import check_output
 
 logger = logging.getLogger(__name__)
@@ -42,10 +42,9 @@ def report(
     layout: Layout = USUAL,
 ) -> None:
     """Show where a log's conversations go wrong, in one HTML page that needs no network."""
-    paths = list_files(files)
-    check_output(out, paths, (".html", ".htm"))
+    check_output(out, list_files(files), (".html", ".htm"))
     check_default_output(context, out, b"Made by toda")  # the page's footer
-    logs = [read_log(path, layout) for path in paths]
+    logs = read_logs(files, layout)
 
     from toda_hf.report.page import write_report
     from toda_hf.tasks.acts.tagger import Tagger

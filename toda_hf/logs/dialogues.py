@@ -10,13 +10,13 @@ from toda_hf.data.labels import SPEAKERS, SYSTEM, USER
 from toda_hf.data.messages import values_of
 from toda_hf.logs.detection.cells import labels_of
 from toda_hf.logs.detection.columns import find, labels_column
-from toda_hf.logs.detection.messages import Message, Messages
+from toda_hf.logs.detection.messages import Messages, ReadRow
 from toda_hf.logs.detection.ordering import TurnOrder
 from toda_hf.logs.detection.speakers import SpeakerReader
 from toda_hf.logs.detection.states import state_of
 from toda_hf.logs.log import Log, Tally
+from toda_hf.logs.named.speakers import NamedSpeakers
 from toda_hf.logs.store import Spoken, Store, open_store
-from toda_hf.logs.vendors import rasa
 
 LABELS, STATE, VALUES = "labels", "state", "values"  # what a turn can have beside its speaker and text
 
@@ -65,20 +65,23 @@ class LogDialogues:
 
     def _read(self, speakers: Sequence[str], default: str) -> Iterator[Spoken]:
         log = self._log
-        is_rasa = rasa.is_rasa(log) and set(speakers) == set(SPEAKERS)
-        messages = Messages(log, is_rasa)
-        reader = rasa.EventReader(log) if is_rasa else SpeakerReader(log, messages, speakers, default)
+        messages = Messages(log)
+        reader = (
+            NamedSpeakers(log, speakers) if log.format else SpeakerReader(log, messages, speakers, default)
+        )
         # Without ids, two speakers make a dialogue, and the rows of one alone are separate utterances.
-        stand_alone = not messages.has_ids and len(reader.speakers) < 2
+        stand_alone = not messages.has_ids and isinstance(reader, SpeakerReader) and len(reader.speakers) < 2
         without_id = Tally()
         for message in messages:
             if message.text and not message.dialogue_id:
-                without_id.add(message.place)
+                without_id.add(message.entry.place)
             if speaker := reader.speaker_of(message):
                 self.turns += 1
-                dialogue_id = message.place if stand_alone else message.dialogue_id or message.place
-                times = self._order.read_times(message.row)
-                yield Spoken(dialogue_id, message.place, times, self._turn(message, speaker))
+                dialogue_id = (
+                    message.entry.place if stand_alone else message.dialogue_id or message.entry.place
+                )
+                times = self._order.read_times(message.entry)
+                yield Spoken(dialogue_id, message.entry.place, times, self._turn(message, speaker))
         if without_id:
             log.warn(
                 f"{without_id.count:,} row(s) have no {messages.id_column}, and stand alone, first on "
@@ -89,13 +92,13 @@ class LogDialogues:
             reading = "each row stands alone" if stand_alone else "it is read as one dialogue"
             log.warn(f"no id column, so {reading}. If there is one, name it with {log.option('id_column')}.")
 
-    def _turn(self, message: Message, speaker: str) -> Turn:
-        place = self._log.at(message.place)
-        cells = {part: self._log.cell(message.row, column) for part, column in self._columns.items()}
+    def _turn(self, message: ReadRow, speaker: str) -> Turn:
+        place = self._log.at(message.entry.place)
+        cells = {part: self._log.cell(message.entry.row, column) for part, column in self._columns.items()}
         values: tuple[tuple[str, str], ...] = ()
         if self._reads_values and speaker == SYSTEM:
             with suppress(TodaError):  # a table's `values` column may mean anything
-                values = values_of(message.row.get(VALUES), place)
+                values = values_of(message.entry.row.get(VALUES), place)
         return Turn(
             speaker,
             message.text,

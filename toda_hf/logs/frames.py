@@ -11,6 +11,7 @@ from toda_hf.data.results import Result
 from toda_hf.logs.detection.nested import add_rows
 from toda_hf.logs.layout import Layout
 from toda_hf.logs.log import Log
+from toda_hf.logs.named.entries import records_and_sources
 from toda_hf.logs.writing.annotated import annotated_records, holding_columns
 
 
@@ -40,7 +41,7 @@ def as_log(data: Any, layout: Layout, as_one_dialogue: bool = False) -> Log:
         add_rows(log, [_plain(row) for row in data])
     else:
         raise TodaError("Give a list of turns, a pandas frame or a Dataset (one split, not a DatasetDict).")
-    if as_one_dialogue and not log.is_nested:
+    if as_one_dialogue and not (log.is_nested or log.format):
         log.entries = [entry._replace(dialogue_id=ONLY_DIALOGUE) for entry in log.entries]
     return log
 
@@ -65,10 +66,13 @@ def _plain(value: Any) -> Any:
 
 def with_results(data: Any, log: Log, results: Mapping[int, Result], names: Mapping[str, str]) -> Any:
     """Return a copy of what `as_log` was given, with the results in new columns or in its nested messages."""
-    records = list(annotated_records(log, lambda row: results.get(row, {}), names, nested=True))
+    keeps_shape = log.format is None or records_and_sources(log) is not None
+    records = list(annotated_records(log, lambda row: results.get(row, {}), names, nested=keeps_shape))
     if not (is_frame(data) or is_dataset(data)):
         return records
-    keys = holding_columns(log) if log.is_nested else list(names.values())
+    if not keeps_shape:
+        return type(data)(records) if is_frame(data) else type(data).from_list(records)
+    keys = holding_columns(log) or list(names.values())
     columns = {key: [record.get(key) for record in records] for key in keys}
     if is_frame(data):
         return data.assign(**columns)

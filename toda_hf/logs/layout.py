@@ -23,6 +23,7 @@ class Layout:
     sheet: str | None = None
     encoding: str = "utf-8"
     state_column: str | None = None
+    format: str | None = None
 
     def column(self, part: str) -> str | None:
         return getattr(self, f"{part}_column")

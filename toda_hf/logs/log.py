@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
 from toda_hf.logs.layout import Layout
+from toda_hf.logs.named.export import Export, Format
+from toda_hf.logs.named.message import Message
 
 MAX_LINE_CHARACTERS = 100_000_000  # a line of JSON may hold a conversation's images
 MAX_DOCUMENT_BYTES = 1_000_000_000
@@ -25,6 +27,7 @@ class Entry(NamedTuple):
     dialogue_id: str = ""
     message: Row | None = None
     record: Any = None  # which holds the message
+    said: Message | None = None  # what a named format made of it
 
 
 class Shape(NamedTuple):
@@ -56,7 +59,10 @@ class Log:
     layout: Layout
     entries: Iterable[Entry] = ()  # a list, or a `Replay` that reads the file again for each pass
     is_nested: bool = False
+    format: Format | None = None  # the named format that it is in, if any
+    export: Export | None = None  # what that format reads
     is_one_record: bool = False  # a JSON document that is not a list of records
+    owner: object = None  # keeps the unpacked or copied file that it is read from
     in_python: bool = False  # its options are keyword arguments, not flags
     arrow_types: dict[str, Any] = field(default_factory=dict)
     class_names: dict[str, list[str]] = field(default_factory=dict)  # of the columns that hold class ids
@@ -115,7 +121,7 @@ class Log:
         return (self.cell(entry.row, column) for entry in self)
 
     def at(self, place: str) -> str:
-        return f"{self.name}, {place}"
+        return f"{self.name}, {place}" if place else self.name
 
     def option(self, key: str, value: str = "NAME") -> str:
         """An option of the layout, as this log's user would type it."""
@@ -126,7 +132,7 @@ class Log:
 
     def pass_over(self, rows: Tally, what: str) -> None:
         if rows:
-            self.warn(f"passed over {rows.count:,} {what}, first on {rows.first}.")
+            self.warn(f"passed over {rows.count:,} {what}, first on {rows.first or 'line 1'}.")
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:

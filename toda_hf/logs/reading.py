@@ -1,178 +1,166 @@
-"""Opens users' files, folders and standard input, and hands each to the reader of its format."""
+"""Opens users' files, folders, archives and standard input as logs."""
 
-import codecs
-import re
 import shutil
 import sys
 import warnings
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from itertools import islice
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
-from typing import TextIO
 
 from toda_hf.data.errors import TodaError
-from toda_hf.logs.formats.delimited import read_delimited, split_head
-from toda_hf.logs.formats.json_text import read_json, read_json_lines
-from toda_hf.logs.formats.tables import MAX_TITLE_ROWS, find_header
-from toda_hf.logs.formats.transcript import read_transcript
+from toda_hf.logs import archives
+from toda_hf.logs.files import READERS, json_records_of, read_file
 from toda_hf.logs.layout import USUAL, Layout
-from toda_hf.logs.log import MAX_DOCUMENT_BYTES, MAX_LINE_CHARACTERS, Log, listing
+from toda_hf.logs.log import Log, listing
+from toda_hf.logs.named.entries import add_messages
+from toda_hf.logs.named.export import Folder, Record
+from toda_hf.logs.named.registry import named_format, recognise
 from toda_hf.logs.replay import Replay
 
 STANDARD_INPUT = Path("-")
-JSON_START = re.compile(r"\s*(\{|\[\s*[\[{\]])")  # but not a transcript's "[10:32]"
+ENDINGS = (*READERS, *archives.ENDINGS)
+# Office keeps a lock file beside an open workbook, and macOS adds a folder to its archives.
+HIDDEN = (".", "~$", "__MACOSX")
+
+Files = Mapping[str, Path | None]  # by their names in a folder. None is a member that was left packed.
 
 
 def read_logs(paths: Sequence[Path], layout: Layout = USUAL) -> list[Log]:
-    return [read_log(path, layout) for path in list_files(paths)]
-
-
-def list_files(paths: Sequence[Path]) -> list[Path]:
-    """Each file once, with a folder's logs in its place."""
-    files = [file for path in paths for file in (_logs_in(path) if path.is_dir() else [path])]
-    return list({file.resolve(): file for file in files}.values())
-
-
-def _logs_in(folder: Path) -> list[Path]:
-    files = sorted(
-        file
-        for file in folder.rglob("*")
-        # Office keeps a lock file beside an open workbook.
-        if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-    )
-    logs = [file for file in files if file.suffix.lower() in READERS]
-    if not logs:
-        raise TodaError(f"{folder} holds no file that ends in {', '.join(READERS)}.")
-    if others := [file.name for file in files if file.suffix.lower() not in READERS]:
-        warnings.warn(f"{folder}: passed over {listing(others)}, which toda does not read.", stacklevel=2)
-    return logs
+    """Return the logs in files, folders and archives, each once. `-` is standard input."""
+    opener = _Opener(layout)
+    return [log for path in paths for log in opener.logs_at(path)]
 
 
 def read_log(path: Path, layout: Layout = USUAL) -> Log:
-    log = Log("standard input" if path == STANDARD_INPUT else str(path), layout)
-    if path == STANDARD_INPUT or path.is_fifo():
-        _read_stream(log, path)
-    elif not path.exists():
-        raise TodaError(f"{path} does not exist.")
-    elif path.suffix and path.suffix.lower() not in READERS:
-        raise TodaError(f"{path} is not a file that toda reads. Save it as one of {', '.join(READERS)}.")
-    else:
-        _read_file(log, path)
-    if not len(log):
-        raise TodaError(f"{log.name} has no rows.")
+    """Return the only log at a path."""
+    log, *others = read_logs([path], layout)
+    if others:
+        raise TodaError(f"{path} holds {len(others) + 1:,} logs. Name one of them.")
     return log
 
 
-def _read_stream(log: Log, path: Path) -> None:
-    """Through a copy, which lasts as long as the log, because it is read more than once."""
-    scratch = mkdtemp(prefix="toda-")
-    weakref.finalize(log, shutil.rmtree, scratch)
-    copy = Path(scratch, "input")
-    with (
-        nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as source,
-        copy.open("wb") as file,
-    ):
-        shutil.copyfileobj(source, file)
-    _read_file(log, copy)
+def list_files(paths: Sequence[Path]) -> list[Path]:
+    """Return the files that `read_logs` may read at these paths, so that no output replaces one."""
+    files = [file for path in paths for file in (_files_in(path).values() if path.is_dir() else [path])]
+    return list({file.resolve(): file for file in files if file in paths or _is_log(file.name)}.values())
 
 
-def _read_file(log: Log, path: Path) -> None:
-    if not path.stat().st_size:
-        raise TodaError(f"{log.name} is empty.")
-    READERS.get(path.suffix.lower(), _by_content)(log, path)
+def _files_in(folder: Path) -> dict[str, Path]:
+    files = {
+        file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*")) if file.is_file()
+    }
+    return {name: file for name, file in files.items() if not _is_hidden(name)}
 
 
-def _by_content(log: Log, path: Path) -> None:
-    with path.open("rb") as file:
-        if reader := {b"PK\3\4": _excel, b"PAR1": _parquet}.get(file.read(4)):
-            return reader(log, path)
-    head = list(islice(_lines(log, path), MAX_TITLE_ROWS))
-    if JSON_START.match("".join(head)):
-        return _json(log, path)
-    # In "Agent: sorry, message", the word is no header.
-    cells = split_head(head)
-    header = find_header(log, cells)
-    is_table = header is not None and not any(":" in cell for cell in cells[header])
-    _by_lines(read_delimited if is_table else read_transcript)(log, path)
+def _is_hidden(name: str) -> bool:
+    return any(part.startswith(HIDDEN) for part in name.split("/"))
 
 
-def _by_lines(reader: Callable[[Log, Iterable[str]], None]) -> Callable[[Log, Path], None]:
-    return lambda log, path: reader(log, Replay(lambda: _lines(log, path)))
+def _is_log(name: str) -> bool:
+    return PurePosixPath(name).suffix.lower() in ENDINGS
 
 
-def _json(log: Log, path: Path) -> None:
-    if path.stat().st_size > MAX_DOCUMENT_BYTES:
-        raise TodaError(
-            f"{log.name} is over the limit of {MAX_DOCUMENT_BYTES:,} bytes for JSON. Save it as .jsonl."
-        )
-    with _text(log, path) as file:
-        read_json(log, _checked(log, file.read()))
+@dataclass
+class _Opener:
+    """Opens logs, and owns the copies that they are read from. Those go when the last of its logs does."""
 
+    layout: Layout
+    seen: set[Path] = field(default_factory=set)
 
-def _json_lines(log: Log, path: Path) -> None:
-    with _text(log, path) as file:
-        is_indented = file.readline(10).strip() in ("[", "{")
-    (_json if is_indented else _by_lines(read_json_lines))(log, path)
+    def logs_at(self, path: Path) -> Iterator[Log]:
+        if path == STANDARD_INPUT or path.is_fifo():
+            yield from self._in_stream(path)
+        elif not path.exists():
+            raise TodaError(f"{path} does not exist.")
+        elif path.is_dir():
+            yield from self._in_folder(str(path), _files_in(path))
+        elif path.suffix and not _is_log(path.name) and self.layout.format is None:
+            raise TodaError(f"{path} is not a file that toda reads. Save it as one of {', '.join(ENDINGS)}.")
+        else:
+            yield from self._in_file(str(path), path)
 
+    def _in_stream(self, path: Path) -> Iterator[Log]:
+        """Read through a copy, because a log is read more than once."""
+        if not self._is_new(path):
+            return
+        copy = self._scratch() / "input"
+        with (
+            nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as source,
+            copy.open("wb") as file,
+        ):
+            shutil.copyfileobj(source, file)
+        yield from self._in_file("standard input" if path == STANDARD_INPUT else str(path), copy)
 
-def _excel(log: Log, path: Path) -> None:
-    from toda_hf.logs.formats.excel import read_excel
+    def _in_file(self, name: str, path: Path, unpacker: archives.Unpacker | None = None) -> Iterator[Log]:
+        if not self._is_new(path):
+            return
+        is_member, unpacker = unpacker is not None, unpacker or archives.Unpacker(path.stat().st_size)
+        if archives.is_gzip(path):
+            path = unpacker.gunzip(path, name, self._scratch())
+            if path.suffix.lower() == ".tar":
+                raise TodaError(f"{name} is a tar archive, which toda does not read. Unpack it first.")
+        if not is_member and archives.is_zip(path, name):
+            members = unpacker.unzip(path, name, self._scratch(), (*READERS, ".gz"))
+            shown = {own: members[own] for own in sorted(members) if not _is_hidden(own)}
+            yield from self._in_folder(name, shown, unpacker)
+            return
+        log = Log(name, self.layout, owner=self)
+        read_file(log, path)
+        yield log
 
-    read_excel(log, path)
+    def _in_folder(self, name: str, files: Files, unpacker: archives.Unpacker | None = None) -> Iterator[Log]:
+        if not any(path and _is_log(own) for own, path in files.items()):
+            raise TodaError(f"{name} holds no file that ends in {', '.join(READERS)}.")
+        others: list[str] = []
+        yield from self._walk(name.rstrip("/"), files, unpacker, others)
+        if others:
+            warnings.warn(f"{name}: passed over {listing(others)}, which toda does not read.", stacklevel=2)
 
+    def _walk(
+        self, name: str, files: Files, unpacker: archives.Unpacker | None, others: list[str]
+    ) -> Iterator[Log]:
+        """Give the folder as one log if a format claims it, and otherwise the logs in and below it."""
+        if log := self._as_one_export(name, files):
+            yield log
+            return
+        children: dict[str, dict[str, Path | None]] = {}
+        for own, path in files.items():
+            child, _, rest = own.partition("/")
+            children.setdefault(child, {})[rest] = path
+        for child, inside in children.items():
+            within = child if name == "." else f"{name}/{child}"
+            if "" not in inside:
+                yield from self._walk(within, inside, unpacker, others)
+            elif (path := inside[""]) and _is_log(child):
+                yield from self._in_file(within, path, unpacker)
+            else:
+                others.append(child)
 
-def _parquet(log: Log, path: Path) -> None:
-    from toda_hf.logs.formats.parquet import read_parquet
+    def _as_one_export(self, name: str, files: Files) -> Log | None:
+        log = Log(name, self.layout, owner=self)
 
-    read_parquet(log, path)
+        def records(file: str) -> Iterator[Record]:
+            if path := files[file]:
+                for record in json_records_of(Log(f"{name}/{file}", self.layout), path):
+                    yield Record(record.value, f"{file}, {record.place}".rstrip(", "), file)
 
+        folder = Folder(list(files), records)
+        found = named_format(log) or recognise(log, lambda own: own.logs_in and own.logs_in(folder))
+        if not (found and found.logs_in and (chosen := found.logs_in(folder))):
+            return None
+        self.seen.update(path.resolve() for path in files.values() if path)
+        add_messages(log, found, Replay(lambda: (own for file in chosen for own in records(file))), folder)
+        return log
 
-READERS: dict[str, Callable[[Log, Path], None]] = {
-    **dict.fromkeys((".csv", ".tsv"), _by_lines(read_delimited)),
-    **dict.fromkeys((".xlsx", ".xlsm"), _excel),
-    ".parquet": _parquet,
-    ".json": _json,
-    **dict.fromkeys((".jsonl", ".ndjson"), _json_lines),
-    **dict.fromkeys((".txt", ".log"), _by_content),
-}
+    def _is_new(self, path: Path) -> bool:
+        is_new = path.resolve() not in self.seen
+        self.seen.add(path.resolve())
+        return is_new
 
-
-@contextmanager
-def _text(log: Log, path: Path) -> Iterator[TextIO]:
-    try:
-        encoding = codecs.lookup(log.layout.encoding).name
-        file = path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="")
-    except LookupError:
-        raise TodaError(f"There is no text encoding {log.layout.encoding!r}. Try utf-16 or cp1252.") from None
-    try:
-        with file:
-            yield file
-    except UnicodeError as error:
-        raise _not_text(log) from error
-
-
-def _lines(log: Log, path: Path) -> Iterator[str]:
-    with _text(log, path) as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
-            if len(line) > MAX_LINE_CHARACTERS:
-                raise TodaError(
-                    f"{log.name}, line {number} is over the limit of {MAX_LINE_CHARACTERS:,} characters."
-                )
-            yield _checked(log, line) if number == 1 else line
-
-
-def _checked(log: Log, start: str) -> str:
-    """UTF-16 and binary files can pass for UTF-8, but for their zeros."""
-    if "\0" in start[:20]:
-        raise _not_text(log)
-    return start
-
-
-def _not_text(log: Log) -> TodaError:
-    return TodaError(
-        f"{log.name} is not {log.layout.encoding.upper()} text. If it is text, name its encoding: Excel's "
-        f'"CSV" is often {log.option("encoding", "cp1252")}, and its "Unicode Text" is utf-16.'
-    )
+    def _scratch(self) -> Path:
+        scratch = mkdtemp(prefix="toda-")
+        weakref.finalize(self, shutil.rmtree, scratch)
+        return Path(scratch)

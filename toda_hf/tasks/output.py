@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from toda_hf.data.labels import USER
 from toda_hf.logs.layout import Layout
 from toda_hf.logs.log import Log
-from toda_hf.logs.reading import list_files, read_log
+from toda_hf.logs.reading import list_files, read_logs
 from toda_hf.logs.store import open_store
 from toda_hf.logs.writing.annotated import AnnotatedLogs, check_free
 from toda_hf.logs.writing.files import ENDINGS, NESTING, check_output, print_json_lines
@@ -45,10 +45,9 @@ class Output:
 
     def read_logs(self, files: list[Path], layout: Layout, columns: Sequence[str]) -> list[Log]:
         """Open the logs, and check that they can be written with these columns, before a model is loaded."""
-        files = list_files(files)
         if self.path is not None:
-            check_output(self.path, files, NESTING if self.nested else ENDINGS)
-        logs = [read_log(path, layout) for path in files]
+            check_output(self.path, list_files(files), NESTING if self.nested else ENDINGS)
+        logs = read_logs(files, layout)
         for log in logs:
             check_free(log, columns, self.prefix)
         return logs

@@ -9,6 +9,8 @@ from toda_hf.data.names import plain, plain_set
 from toda_hf.data.text import name_of
 from toda_hf.logs.layout import candidates
 from toda_hf.logs.log import Entry, Log, listing
+from toda_hf.logs.named.entries import add_if_named
+from toda_hf.logs.named.export import Record
 from toda_hf.logs.replay import Replay
 
 MESSAGE_LISTS = plain_set(
@@ -21,25 +23,27 @@ class Conversation(NamedTuple):
     messages: list[Any]
 
 
-def add_records(log: Log, records: Iterable[tuple[Any, str]]) -> None:
+def add_records(log: Log, records: Iterable[Record]) -> None:
     """Fill the log from records, each with its place. They are gone through many times, unless in a list."""
-    log.is_nested = any(next(_conversations(record, {}, log, place), None) for record, place in records)
+    if add_if_named(log, records):
+        return
+    log.is_nested = any(next(_conversations(record, {}, log, place), None) for record, place, _ in records)
     entries: Iterable[Entry]
     if log.is_nested:
         entries = _with_ids(log, Replay(lambda: _messages(log, records)))
     else:
-        entries = Replay(lambda: (Entry(_as_row(record, log, place), place) for record, place in records))
+        entries = Replay(lambda: (Entry(_as_row(record, log, place), place) for record, place, _ in records))
     log.entries = list(entries) if isinstance(records, list) else entries
 
 
 def add_rows(log: Log, rows: Iterable[Any]) -> None:
-    records = Replay(lambda: ((row, f"row {number}") for number, row in enumerate(rows, start=1)))
+    records = Replay(lambda: (Record(row, f"row {number}") for number, row in enumerate(rows, start=1)))
     add_records(log, list(records) if isinstance(rows, list) else records)
 
 
-def _messages(log: Log, records: Iterable[tuple[Any, str]]) -> Iterator[Entry]:
+def _messages(log: Log, records: Iterable[Record]) -> Iterator[Entry]:
     ids: set[str] = set()
-    for record, place in records:
+    for record, place, _ in records:
         conversations = list(_conversations(record, {}, log, place)) or [
             _without_messages(record, log, place)
         ]

@@ -7,11 +7,10 @@ from datetime import UTC, date, datetime, time
 
 from dateutil.parser import parse
 
-from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
 from toda_hf.data.text import name_of
 from toda_hf.logs.detection.columns import find
-from toda_hf.logs.log import Log, Tally
+from toda_hf.logs.log import Entry, Log, Tally
 from toda_hf.logs.store import Spoken
 
 MAX_TIME_CHARACTERS = 100
@@ -26,13 +25,16 @@ class TurnOrder:
     def __init__(self, log: Log) -> None:
         self._log = log
         found = find(log, "time")
-        self._columns = found[:1] if log.layout.time_column else found
+        self._columns = found[:1] if log.layout.time_column else [""] if log.format else found
+        self._sorts = bool(log.layout.time_column or (log.format and log.format.by_time))
         # For each column: True once a date must have its day first, and False once one must not.
         self._day_first: list[set[bool]] = [set() for _ in self._columns]
 
-    def read_times(self, row: Row) -> list[str]:
+    def read_times(self, entry: Entry) -> list[str]:
         """A turn's `times`. All turns pass through here before any is sorted."""
-        cells = (row.get(column) for column in self._columns)
+        cells = (
+            entry.row.get(column) if column else entry.said and entry.said.time for column in self._columns
+        )
         times = [cell.isoformat() if isinstance(cell, date | time) else name_of(cell) for cell in cells]
         for text, day_first in zip(times, self._day_first, strict=True):
             if match := DAY_AND_MONTH.search(text):
@@ -41,6 +43,8 @@ class TurnOrder:
 
     def check(self, dialogues: Callable[[], Iterable[list[Spoken]]]) -> None:
         log = self._log
+        if log.format and not self._sorts:
+            return
         for at, column in enumerate(self._columns):
             differing = Tally()
             try:
@@ -48,17 +52,17 @@ class TurnOrder:
                     if self._by_time(turns, at) != turns:
                         differing.add(turns[0].place)
             except TodaError:
-                if log.layout.time_column:
+                if self._sorts:
                     raise
                 continue  # nobody said that it holds times
-            if differing and not log.layout.time_column:
+            if differing and not self._sorts:
                 log.warn(
                     f"{column!r} disagrees with row order in {differing.count:,} conversation(s), as in the "
                     f"one on {differing.first}. To follow it, add {log.option('time_column', column)}."
                 )
 
     def apply(self, turns: list[Spoken]) -> list[Spoken]:
-        return self._by_time(turns, 0) if self._log.layout.time_column else turns
+        return self._by_time(turns, 0) if self._sorts else turns
 
     def _by_time(self, turns: list[Spoken], at: int) -> list[Spoken]:
         if len(self._day_first[at]) == 1:

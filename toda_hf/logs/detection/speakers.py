@@ -7,7 +7,7 @@ from toda_hf.data.labels import SPEAKERS, SYSTEM, USER
 from toda_hf.data.names import CHAT_MODEL_KEYS, FLAG_COLUMNS, NO, NOTE_MARKS, NOTICE, YES, plain, usual_role
 from toda_hf.data.text import name_of
 from toda_hf.logs.detection.columns import speaker_column
-from toda_hf.logs.detection.messages import Message, Messages
+from toda_hf.logs.detection.messages import Messages, ReadRow
 from toda_hf.logs.layout import Layout
 from toda_hf.logs.log import Log, Tally, listing
 
@@ -35,16 +35,16 @@ class SpeakerReader:
             self._roles = self._settle_roles(messages, speakers)
         self.speakers = frozenset(self._roles.values()) - {NOTICE}
 
-    def speaker_of(self, message: Message) -> str | None:
+    def speaker_of(self, message: ReadRow) -> str | None:
         """The model's name for it, or None for a row that is not a turn."""
         if not message.text:
-            self._empty.add(message.place)
+            self._empty.add(message.entry.place)
         elif self._is_note(message):
-            self._notes.add(message.place)
+            self._notes.add(message.entry.place)
         elif (role := self._roles.get(self._name(message))) is None:
-            self._nameless.add(message.place)
+            self._nameless.add(message.entry.place)
         elif role == NOTICE:
-            self._notices.add(message.place)
+            self._notices.add(message.entry.place)
         else:
             return role
         return None
@@ -57,13 +57,13 @@ class SpeakerReader:
         self._log.pass_over(self._nameless, "row(s) with no speaker")
         self._log.pass_over(self._notices, f"notice(s) from {listing(noticing)}")
 
-    def _name(self, message: Message) -> str:
+    def _name(self, message: ReadRow) -> str:
         if self._column is None:
             return ANYONE
-        name = name_of(self._log.cell(message.row, self._column))
+        name = name_of(self._log.cell(message.entry.row, self._column))
         return self._sides.get(plain(name), name)
 
-    def _is_note(self, message: Message) -> bool:
+    def _is_note(self, message: ReadRow) -> bool:
         return any(_is_marked(self._log, message, *marking) for marking in self._note_marks.items())
 
     def _settle_roles(self, messages: Messages, speakers: Sequence[str]) -> dict[str, str]:
@@ -74,14 +74,14 @@ class SpeakerReader:
             name = self._name(message)
             everyone.add(name)
             if name and message.text and name not in first_places and not self._is_note(message):
-                first_places[name] = message.place
+                first_places[name] = message.entry.place
             if system_only_opens and plain(name) != SYSTEM:
-                begun.add(message.dialogue_id or message.place)
+                begun.add(message.dialogue_id or message.entry.place)
             elif message.dialogue_id in begun:
                 system_only_opens = False
         if set(speakers) != set(SPEAKERS):
-            return _peers(self._log, first_places, speakers)
-        roles = _roles(self._log, first_places)
+            return peers(self._log, first_places, speakers)
+        roles = settle_names(self._log, first_places)
         # `system` is the agent, unless the agent has another name or it only opens a chat model's prompts.
         others = (roles.get(name) or usual_role(name) for name in everyone if plain(name) != SYSTEM)
         if SYSTEM not in told_roles(self._log.layout) and (system_only_opens or SYSTEM in others):
@@ -109,8 +109,8 @@ def _note_marks(log: Log, messages: Messages) -> dict[str, frozenset[str]]:
     }
 
 
-def _is_marked(log: Log, message: Message, column: str, marks: frozenset[str]) -> bool:
-    return plain(name_of(log.cell(message.row, column))) in marks
+def _is_marked(log: Log, message: ReadRow, column: str, marks: frozenset[str]) -> bool:
+    return plain(name_of(log.cell(message.entry.row, column))) in marks
 
 
 def told_roles(layout: Layout) -> dict[str, str]:
@@ -123,7 +123,7 @@ def told_roles(layout: Layout) -> dict[str, str]:
     return told
 
 
-def _roles(log: Log, first_places: dict[str, str]) -> dict[str, str]:
+def settle_names(log: Log, first_places: dict[str, str]) -> dict[str, str]:
     """Once the user has named one side, the names that are left are the other's."""
     told = told_roles(log.layout)
     roles = {name: told.get(name.casefold()) or usual_role(name) for name in first_places}
@@ -144,7 +144,7 @@ def _roles(log: Log, first_places: dict[str, str]) -> dict[str, str]:
     return {name: role for name, role in roles.items() if role}
 
 
-def _peers(log: Log, first_places: dict[str, str], speakers: Sequence[str]) -> dict[str, str]:
+def peers(log: Log, first_places: dict[str, str], speakers: Sequence[str]) -> dict[str, str]:
     own = {speaker.casefold(): speaker for speaker in speakers}
     own |= {name.casefold(): NOTICE for name in log.layout.skip}
     for name, place in first_places.items():

@@ -6,35 +6,39 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from toda_hf.data.errors import TodaError
-from toda_hf.logs.detection.nested import add_records
 from toda_hf.logs.formats.values import as_json
 from toda_hf.logs.layout import candidates
 from toda_hf.logs.log import MAX_NESTING, Log
+from toda_hf.logs.named.export import Record
 from toda_hf.logs.replay import Replay
 
 SPACE = re.compile(r"[\s\ufeff]*")
 
 
-def read_json_lines(log: Log, lines: Iterable[str]) -> None:
-    def records() -> Iterator[tuple[Any, str]]:
+def json_lines(log: Log, lines: Iterable[str]) -> Replay[Record]:
+    """Return the records of JSON Lines, which are parsed afresh for each pass."""
+
+    def records() -> Iterator[Record]:
         for number, line in enumerate(lines, start=1):
             yield from _documents(log, line, number)
 
-    add_records(log, Replay(records))
+    return Replay(records)
 
 
-def read_json(log: Log, text: str) -> None:
-    """One document, or several in a row: some tools give JSON Lines this ending."""
+def json_records(log: Log, text: str) -> list[Record]:
+    """Return the records of one document, or of several in a row: some tools give JSON Lines this ending."""
     records = list(_documents(log, text, 1))
     if len(records) == 1:
         document = _by_rows(records[0][0], log)
         log.is_one_record = not isinstance(document, list)
         items = [] if log.is_one_record else enumerate(document, start=1)
-        records = [(document, "")] if log.is_one_record else [(item, f"item {n}") for n, item in items]
-    add_records(log, records)
+        records = (
+            [Record(document, "")] if log.is_one_record else [Record(item, f"item {n}") for n, item in items]
+        )
+    return records
 
 
-def _documents(log: Log, text: str, line: int) -> Iterator[tuple[Any, str]]:
+def _documents(log: Log, text: str, line: int) -> Iterator[Record]:
     first_line, counted, end = line, 0, 0
     while (start := SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, start), start
@@ -51,7 +55,7 @@ def _documents(log: Log, text: str, line: int) -> Iterator[tuple[Any, str]]:
             raise TodaError(too_deep) from None
         if text.count("[", start, end) + text.count("{", start, end) > MAX_NESTING and _is_too_deep(document):
             raise TodaError(too_deep)
-        yield document, f"line {line}"
+        yield Record(document, f"line {line}")
 
 
 def _explain(error: json.JSONDecodeError) -> str:

@@ -11,6 +11,9 @@ from toda_hf.data.names import usual_role
 from toda_hf.data.text import name_of
 from toda_hf.logs.layout import candidates
 from toda_hf.logs.log import Entry, Log, listing
+from toda_hf.logs.named.entries import add_if_named
+from toda_hf.logs.named.export import Record
+from toda_hf.logs.named.registry import formats, holds_records
 from toda_hf.logs.replay import Replay
 
 MAX_TITLE_ROWS = 100
@@ -26,7 +29,14 @@ def find_header(log: Log, head: Sequence[Sequence[Any]]) -> int | None:
         may_be_data = at not in below_titles and not log.layout.text_column and any(map(usual_role, rows[at]))
         if not may_be_data and any(candidates(part, rows[at], log.layout) for part in ("speaker", "id")):
             return at
-    return next(iter(below_titles), None)
+    return next(iter(below_titles or _named_headers(rows)), None)
+
+
+def _named_headers(rows: list[list[str]]) -> Iterator[int]:
+    """Give the rows whose names a format knows, though none of them is a text's."""
+    for at, names in enumerate(rows):
+        if any(holds_records(own, [dict.fromkeys(names, "")], is_table=True) for own in formats().values()):
+            yield at
 
 
 def no_header(log: Log, head: Sequence[Sequence[Any]]) -> TodaError:
@@ -77,4 +87,7 @@ def name_cells(log: Log, records: Iterable[tuple[str, Sequence[Any]]], too_wide:
             if not is_header(cells):
                 yield Entry({name: cells[at] if at < len(cells) else "" for at, name in names.items()}, place)
 
-    log.entries = Replay(entries)
+    if not add_if_named(
+        log, Replay(lambda: (Record(row, place) for row, place, *_ in entries())), is_table=True
+    ):
+        log.entries = Replay(entries)

@@ -1,41 +1,96 @@
-"""Rasa's tracker events, in which an event's type is its speaker."""
+"""Rasa's trackers, the events of its brokers, and the `events` table of its SQL store."""
 
+import json
 import re
+from collections.abc import Iterator
 
-from toda_hf.data.labels import SYSTEM, USER
+from toda_hf.data.dialogue import Row
+from toda_hf.data.names import plain, usual_columns
 from toda_hf.data.text import name_of
-from toda_hf.logs.detection.columns import names
-from toda_hf.logs.detection.messages import Message
-from toda_hf.logs.layout import candidates
-from toda_hf.logs.log import Log, Tally
+from toda_hf.logs.vendors import SYSTEM, USER, Export, Format, Message, Record, each, pick
 
-SPEAKERS = {"user": USER, "bot": SYSTEM, "agent": SYSTEM}
+ROLES = {"user": USER, "bot": SYSTEM, "agent": SYSTEM}
+NEW_SESSION = ("session_started", "restart")
+SQL_COLUMNS = {"sender_id", "type_name", "data"}
 # What a button or a reminder sends in the user's name: an intent, not words.
 PAYLOAD = re.compile(r"/[\w/.-]+(@[\d.]+)?\s*([{(].*)?|EXTERNAL: .*", re.DOTALL)
 
 
-def is_rasa(log: Log) -> bool:
-    return (
-        log.layout.speaker_column is None
-        and "event" in log.message_columns
-        and not {"speaker", "role"} & set(candidates("speaker", log.message_columns, log.layout))
-        and ("sender_id" in log.columns or not SPEAKERS.keys().isdisjoint(names(log, "event")))
-    )
+def has_record(record: Row) -> bool:
+    events = (event for tracker in _trackers(record) for event in tracker["events"])
+    return record.keys() >= SQL_COLUMNS or _is_event(record) or any(map(_is_event, events))
 
 
-class EventReader:
-    speakers = frozenset(SPEAKERS.values())
+def read(export: Export) -> Iterator[Message]:
+    """Give every event. A tracker holds all that one sender ever said, and each session is a conversation."""
+    sessions: dict[str, int] = {}
+    talking: set[str] = set()
+    for sender, place, source, fields in _events(export):
+        event = _stored_event(source) if source.keys() >= SQL_COLUMNS else source
+        kind, text = name_of(event.get("event")), name_of(pick(event, *usual_columns("text", event)))
+        if kind in NEW_SESSION and sender in talking:
+            talking.remove(sender)
+            sessions[sender] = sessions.get(sender, 1) + 1
+        if kind in ROLES:
+            talking.add(sender)
+        yield Message(
+            conversation=f"{sender}, session {sessions[sender]}" if sender in sessions else sender,
+            place=place,
+            text=text if kind in ROLES else "",
+            role=ROLES.get(kind),
+            speaker=kind,
+            time=event.get("timestamp"),
+            fields=fields,
+            left_out="button payload(s)" if kind == "user" and PAYLOAD.fullmatch(text) else "",
+            source=source,
+        )
 
-    def __init__(self, log: Log) -> None:
-        self._log = log
-        self._payloads = Tally()
 
-    def speaker_of(self, message: Message) -> str | None:
-        event = name_of(message.row.get("event"))
-        if event == USER and PAYLOAD.fullmatch(message.text):
-            self._payloads.add(message.place)
-            return None
-        return SPEAKERS.get(event) if message.text else None
+def _events(export: Export) -> Iterator[tuple[str, str, Row, Row]]:
+    """Give each event's sender, its place, the event itself, and its tracker's other fields."""
+    trackers = 0
+    for record in export.records:
+        if isinstance(record.value, dict) and record.value.keys() & {"event", "type_name"}:
+            yield _sender(record.value) or "1", record.place, record.value, {}
+            continue
+        for tracker in _trackers_of(record, export):
+            trackers += 1
+            fields = {key: value for key, value in tracker.items() if key != "events"}
+            for number, event in enumerate(each(tracker, "events"), start=1):
+                sender = _sender(tracker) or _sender(event) or str(trackers)
+                yield sender, record.at(f"message {number}"), event, fields
 
-    def warn(self) -> None:
-        self._log.pass_over(self._payloads, "button payload(s)")
+
+def _trackers_of(record: Record, export: Export) -> list[Row]:
+    if trackers := list(_trackers(record.value)):
+        return trackers
+    raise export.refusal(record.place, "this is neither a Rasa tracker nor an event. Remove it.")
+
+
+def _trackers(node: object) -> Iterator[Row]:
+    """Give the trackers in a record, which may wrap a list of them."""
+    if isinstance(node, dict) and isinstance(node.get("events"), list):
+        yield node
+    elif isinstance(node, list) and node and all(isinstance(own, dict) and "event" in own for own in node):
+        yield {"events": node}
+    elif isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from _trackers(child)
+
+
+def _is_event(row: object) -> bool:
+    if not isinstance(row, dict) or not isinstance(row.get("event"), str):
+        return False
+    has_speaker = any(plain(key) in ("speaker", "role") for key in row)
+    return not has_speaker and (row["event"] in ROLES or ("sender_id" in row and row["event"] == "action"))
+
+
+def _sender(row: Row) -> str:
+    return name_of(pick(row, "sender_id", *usual_columns("id", row)))
+
+
+def _stored_event(row: Row) -> Row:
+    return row["data"] if isinstance(row["data"], dict) else json.loads(row["data"])
+
+
+RASA = Format("rasa", "Rasa's events", read, has_record, in_tables=True)

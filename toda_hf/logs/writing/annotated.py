@@ -12,6 +12,7 @@ from toda_hf.data.errors import TodaError
 from toda_hf.data.results import Result, named
 from toda_hf.logs.formats.values import Labels
 from toda_hf.logs.log import Log
+from toda_hf.logs.named.entries import records_and_sources
 from toda_hf.logs.writing.files import write_rows
 
 SOURCE_COLUMN = "source_file"
@@ -30,6 +31,15 @@ def annotated_records(
 ) -> Iterator[Any]:
     """Give a row for each message or, if `nested`, the log's own records with the results inside."""
     added = (named(result, names) for result in map(result_of, count()))
+    if nested and log.format:
+        if (shape := records_and_sources(log)) is None:
+            raise TodaError(
+                f"{log.name} has no object for each message to hold its tags. Leave out --nested."
+            )
+        for source in shape[1]:
+            source.update(next(added))
+        yield from shape[0]
+        return
     if not (nested and log.is_nested):
         yield from (entry.row | next(added) for entry in log)
         return
@@ -47,11 +57,19 @@ def holding_columns(log: Log) -> list[str]:
         return id(node) in messages or any(holds(child, messages) for child in children)
 
     columns: Row = {}
-    for record, messages in _by_record(log) if log.is_nested else ():
+    for records, messages in _with_messages(log):
         own = set(map(id, messages))
-        if isinstance(record, dict):
-            columns |= {key: None for key in record if holds(record[key], own)}
+        for record in records:
+            if isinstance(record, dict):
+                columns |= {key: None for key in record if holds(record[key], own)}
     return list(columns)
+
+
+def _with_messages(log: Log) -> Iterator[tuple[list[Any], list[Any]]]:
+    if shape := records_and_sources(log):
+        yield shape
+    elif log.is_nested:
+        yield from (([record], messages) for record, messages in _by_record(log))
 
 
 def _by_record(log: Log) -> Iterator[tuple[Any, list[Any]]]:
@@ -87,9 +105,11 @@ class AnnotatedLogs:
         types = {
             column: kind
             for column, kind in first.arrow_types.items()
-            if column not in retyped and all(log.arrow_types.get(column) == kind for log in others)
+            if column not in retyped
+            and not first.format
+            and all(log.arrow_types.get(column) == kind for log in others)
         }
-        if not (self.nested and first.is_nested):
+        if not (self.nested and holding_columns(first)):
             types |= {self.names[column]: kind for column, kind in added_types.items()}
         write_rows(self, path, verbatim, types, self.nested and first.is_one_record and not others)
 
