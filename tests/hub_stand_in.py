@@ -16,6 +16,7 @@ WEB = rf"/(?:(?P<kind>dataset)s/)?{REPO}"
 ROUTES = {
     "/api/whoami-v2": "whoami",
     "/api/repos/create": "create",
+    "/api/repos/delete": "delete",
     "/api/validate-yaml": "validate",
     r"/lfs/(?P<oid>\w+)": "store",
     rf"{API}/preupload/main": "preupload",
@@ -26,7 +27,7 @@ ROUTES = {
     rf"{WEB}\.git/info/lfs/objects/batch": "batch",
     rf"{WEB}/resolve/(?P<revision>[^/]+)/(?P<path>.+)": "resolve",
 }
-NEED_A_WRITER = {"create", "preupload", "batch", "commit"}
+NEED_A_WRITER = {"create", "delete", "preupload", "batch", "commit"}
 
 
 @dataclass
@@ -48,8 +49,8 @@ class Repo:
 
 
 class Refusal(Exception):
-    def __init__(self, status, code=""):
-        self.status, self.code = status, code
+    def __init__(self, status, code="", body=None):
+        self.status, self.code, self.body = status, code, body or {}
 
 
 class Hub(ThreadingHTTPServer):
@@ -58,6 +59,7 @@ class Hub(ThreadingHTTPServer):
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.repos, self.blobs = {}, {}
         self.failing = {}  # the status that a route answers with, by its name
+        self.refusal = {}  # the body that goes with it
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def stop(self):
@@ -76,7 +78,7 @@ class Handler(BaseHTTPRequestHandler):
         try:
             content = self.route(unquote(urlsplit(self.path).path))
         except Refusal as refusal:
-            self.status, self.extra, content = refusal.status, {"X-Error-Code": refusal.code}, {"error": "no"}
+            self.status, self.extra, content = refusal.status, {"X-Error-Code": refusal.code}, refusal.body
         content = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(self.status)
         for name, value in (self.extra | {"Content-Length": len(content)}).items():
@@ -85,13 +87,13 @@ class Handler(BaseHTTPRequestHandler):
         if self.command != "HEAD":
             self.wfile.write(content)
 
-    do_GET = do_HEAD = do_POST = do_PUT = answer
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = answer
 
     def route(self, path):
         for pattern, name in ROUTES.items():
             if match := re.fullmatch(pattern, path):
                 if name in self.server.failing:
-                    raise Refusal(self.server.failing[name])
+                    raise Refusal(self.server.failing[name], body=self.server.refusal)
                 if name in NEED_A_WRITER and self.token != TOKEN:
                     raise Refusal(403 if self.token == READ_TOKEN else 401)
                 parts = match.groupdict()
@@ -122,6 +124,11 @@ class Handler(BaseHTTPRequestHandler):
         self.status = 409 if (kind, name) in self.server.repos else 200
         self.server.repos.setdefault((kind, name), Repo(asked.get("visibility") == "private"))
         return {"url": f"{self.server.address}/{'datasets/' * (kind == 'dataset')}{name}"}
+
+    def delete(self):
+        asked = json.loads(self.body)
+        del self.server.repos[asked.get("type", "model"), f"{asked['organization']}/{asked['name']}"]
+        return {}
 
     def validate(self):
         return {}

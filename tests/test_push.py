@@ -10,7 +10,7 @@ from huggingface_hub import DatasetCard, constants, hf_api
 from transformers.utils import hub as transformers_hub
 
 from conftest import python, toda
-from hub_stand_in import ACCOUNT, READ_TOKEN, TOKEN, Hub
+from hub_stand_in import ACCOUNT, READ_TOKEN, TOKEN, Hub, Repo
 from toda_hf import ContextTagger, Tagger, Tracker
 
 TURNS = [{"speaker": "system", "text": "Shall I book it?"}, {"speaker": "user", "text": "yes please"}]
@@ -165,9 +165,41 @@ def test_a_failed_push_is_one_line_and_a_second_try_works(hub, dataset, monkeypa
         run = toda("push", dataset, REPO, "--private")
     assert message in run.error
     assert "hf_" not in run.err
-    assert not any(repo.pushes for repo in hub.repos.values())
+    assert not hub.repos
     assert toda("push", dataset, REPO, "--private").status == 0
     assert hub.repos["dataset", REPO].pushes == 1
+
+
+@pytest.mark.parametrize(
+    ("failing", "body", "reason"),
+    [
+        ({"validate": 400}, {"errors": [{"message": "no such licence"}]}, "no such licence"),
+        ({"commit": 400}, {"error": "too many files\nin one folder"}, "too many files in one folder"),
+        ({"batch": 403}, {"error": "Storage limit reached."}, "Storage limit reached"),
+        ({"create": 400}, {"error": f"{TOKEN} is odd"}, "*** is odd"),
+    ],
+)
+def test_a_refused_push_gives_the_hubs_reason_and_leaves_no_repository(hub, dataset, failing, body, reason):
+    hub.failing, hub.refusal = failing, body
+    error = toda("push", dataset, REPO).error
+    assert error.endswith(f"The Hub says: {reason}.")
+    assert "network" not in error
+    assert "token" not in error
+    assert not hub.repos
+
+
+def test_a_failed_push_keeps_a_repository_that_it_did_not_make(hub, dataset):
+    hub.repos["dataset", REPO] = Repo(private=False)
+    hub.failing = {"commit": 400}
+    assert "status 400" in toda("push", dataset, "thing").error
+    assert list(hub.repos) == [("dataset", REPO)]
+
+
+def test_a_repository_that_cannot_be_removed_is_mentioned(hub, dataset):
+    hub.failing = {"commit": 400, "delete": 403}
+    run = toda("push", dataset, REPO)
+    assert "status 400" in run.error
+    assert f"Could not remove {REPO}" in run.err
 
 
 def test_no_network_is_one_line(hub, dataset, monkeypatch):
