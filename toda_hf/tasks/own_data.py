@@ -12,7 +12,8 @@ from toda_hf.logs.reading import read_logs
 from toda_hf.ready_models import BUNDLED
 from toda_hf.tasks.registry import AnyTask, all_tasks, make_recipe, task_of_keys
 from toda_hf.training.job import Results
-from toda_hf.training.run import check_output_dir, train
+from toda_hf.training.output_folder import check_output_dir
+from toda_hf.training.run import train
 
 QUIET = {"base_model": BUNDLED, "save_strategy": "no", "logging_strategy": "no"}
 
