@@ -63,6 +63,13 @@ def test_results_and_kept_models_count_only_for_their_own_data(grid, one_cell, d
     assert trained_on == {str(dataset), str(other)}
 
 
+def test_a_kept_model_outlives_a_later_run_that_scores_it(grid, one_cell, tmp_path):
+    grid(one_cell, "--keep", "--split", "validation")
+    (weights,) = tmp_path.glob("runs/*/model.safetensors")
+    assert "| m2m" in grid(one_cell).out
+    assert weights.exists()
+
+
 def test_results_that_name_no_data_count_for_the_default(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(ROOT / "benchmarks" / "results" / "peers.jsonl", tmp_path)

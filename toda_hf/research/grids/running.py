@@ -28,7 +28,8 @@ def run_cells(cells: list[Cell], data: str, split: str, work: Path, results: Pat
         split: The split to score.
         work: The folder for the models.
         results: The JSON Lines file of results.
-        keep: Whether a cell's model stays once it is scored. Pre-trained models always stay.
+        keep: Whether a cell's model stays once it is scored. Pre-trained models always stay, and so do
+            those that an earlier run kept.
     """
     finished = read_results(results, split, data)
     pending = [cell for cell in cells if cell.digest not in finished]
@@ -44,7 +45,9 @@ def run_cells(cells: list[Cell], data: str, split: str, work: Path, results: Pat
     for number, cell in enumerate(pending, start=1):
         logger.info("Cell %d of %d: %s", number, len(pending), cell.name)
         keys = _on_pretrained(cell.keys, cell.pretraining, data, work)
-        folder = _trained(keys, data, work, f"{cell.name}-{cell.digest}")
+        folder = _folder(work, f"{cell.name}-{cell.digest}", data)
+        was_kept = _is_trained(folder)
+        _train_once(keys, data, folder)
         run = json.loads((folder / "results.json").read_text(encoding="utf-8"))
         started = time.monotonic() - run["train_runtime"]  # a kept model was trained earlier
         request = EvaluationRequest(str(folder), data, config=cell.config, split=split)
@@ -58,7 +61,7 @@ def run_cells(cells: list[Cell], data: str, split: str, work: Path, results: Pat
             "seconds": round(time.monotonic() - started),
         }
         add_result(results, row | _rounded(scores))
-        if not keep:
+        if not (keep or was_kept):
             shutil.rmtree(folder)
 
 
@@ -68,16 +71,23 @@ def _on_pretrained(keys: Keys, pretraining: Keys | None, data: str, work: Path) 
         return keys
     own = dict(pretraining)
     own = _on_pretrained(own, own.pop("pretraining", None), data, work)
-    return keys | {"base_model": str(_trained(own, data, work, f"pretrained-{digest(pretraining)}"))}
+    folder = _folder(work, f"pretrained-{digest(pretraining)}", data)
+    _train_once(own, data, folder)
+    return keys | {"base_model": str(folder)}
 
 
-def _trained(keys: Keys, data: str, work: Path, name: str) -> Path:
-    """Return the folder of the model that these keys give on this data, training it unless it is there."""
-    is_default = data_name(data) == DEFAULT_DATA
-    folder = work / (name if is_default else f"{name}-{digest(data_name(data))}")
-    if not (folder / "tokenizer_config.json").is_file():  # the last file of a finished run
+def _folder(work: Path, name: str, data: str) -> Path:
+    """Return the folder for a model of this name. Each dataset gets folders of its own."""
+    return work / (name if data_name(data) == DEFAULT_DATA else f"{name}-{digest(data_name(data))}")
+
+
+def _is_trained(folder: Path) -> bool:
+    return (folder / "tokenizer_config.json").is_file()  # the last file of a finished run
+
+
+def _train_once(keys: Keys, data: str, folder: Path) -> None:
+    if not _is_trained(folder):
         train(make_recipe(keys | {"data": data, "output_dir": str(folder)}))
-    return folder
 
 
 def _hardware(keys: Keys, folder: Path) -> str:
