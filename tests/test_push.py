@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from datasets import load_dataset
-from huggingface_hub import DatasetCard, constants, hf_api
+from huggingface_hub import DatasetCard, ModelCard, constants, hf_api
 from transformers.utils import hub as transformers_hub
 
 from conftest import python, toda
@@ -200,6 +200,17 @@ def test_a_repository_that_cannot_be_removed_is_mentioned(hub, dataset):
     run = toda("push", dataset, REPO)
     assert "status 400" in run.error
     assert f"Could not remove {REPO}" in run.err
+
+
+def test_the_licence_passes_on_from_a_model_on_the_hub(hub, train, tiny_model, tmp_path):
+    base = shutil.copytree(tiny_model, tmp_path / "base")
+    (base / "README.md").write_text("---\nlicense: cc-by-sa-4.0\n---\n")
+    assert toda("push", base, REPO).status == 0
+    child = train(base_model=REPO)
+    assert ModelCard.load(child / "README.md").data.license == "cc-by-sa-4.0"
+
+    (child / "README.md").write_text(f"---\nbase_model: {REPO}\n---\n")  # the first release named no licence
+    assert ModelCard.load(train(base_model=str(child)) / "README.md").data.license == "cc-by-sa-4.0"
 
 
 def test_no_network_is_one_line(hub, dataset, monkeypatch):

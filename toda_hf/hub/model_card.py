@@ -1,6 +1,6 @@
-"""A trained model's card, filled from its run."""
+"""Writes a trained model's card from the recipe and the results of its run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,8 @@ from jinja2 import Template
 
 from toda_hf import __version__
 from toda_hf.corpora.corpus import Source
+from toda_hf.hub.licence import SHARE_ALIKE, folder_of, is_bundled_model, is_share_alike
 from toda_hf.markdown import as_text, short_place
-from toda_hf.ready_models import BUNDLED
 
 PATH_KEYS = ("output_dir", "data", "base_model", "word_vectors", "resume_from_checkpoint")
 METRICS = {
@@ -21,21 +21,25 @@ METRICS = {
     "joint_goal_accuracy": ("accuracy", "joint goal accuracy"),
     "slot_f1": ("f1", "slot F1"),
 }
-BUNDLED_LICENCE = "cc-by-sa-4.0"
+
+Keys = dict[str, Any]  # a recipe, a header or a run's figures, as YAML or JSON holds them
 
 
 def write_model_card(
     path: Path,
     template: Path,
-    recipe: dict[str, Any],
+    recipe: Keys,
     sources: Sequence[Source],
     papers: Sequence[str],
-    header: dict[str, Any],
-    fields: dict[str, Any],
+    header: Keys,
+    fields: Mapping[str, object],
     is_bundled: bool = False,
 ) -> None:
     """Fill a task's template with its `fields`, add the ending that all cards share, and save the card."""
-    base_is_on_hub = recipe["base_model"] != BUNDLED and not Path(recipe["base_model"]).exists()
+    base_is_on_hub = folder_of(recipe["base_model"]) is None
+    starts_from_bundled = is_bundled_model(recipe["base_model"])
+    origins = filter(None, (recipe["base_model"], recipe.get("word_vectors")))
+    inherits_licence = is_bundled or any(map(is_share_alike, origins))
     # A card gets shared, and the folders on its author's machine are not its readers' business.
     recipe = recipe | {key: short_place(recipe[key]) for key in PATH_KEYS if isinstance(recipe.get(key), str)}
     if isinstance(models := recipe.get("augment_model"), dict):
@@ -43,10 +47,10 @@ def write_model_card(
     elif models:
         recipe["augment_model"] = list(map(short_place, models))
     recipe.pop("layout", None)  # nor the names of the people in a log
-    inherits_licence = recipe["base_model"] == BUNDLED
-    fields = fields | {
+    fields = dict(fields) | {
         "name": "toda-default" if is_bundled else Path(recipe["output_dir"]).name,
         "origin": recipe["base_model"],
+        "starts_from_bundled": starts_from_bundled,
         "inherits_licence": inherits_licence,
         "is_bundled": is_bundled,
         "sources": sources,
@@ -65,7 +69,7 @@ def write_model_card(
         model_name=fields["name"],
         language="en",
         library_name="transformers",
-        license=BUNDLED_LICENCE if is_bundled or inherits_licence else None,
+        license=SHARE_ALIKE if inherits_licence else None,
         base_model=recipe["base_model"] if base_is_on_hub else None,
         **header,
     )
@@ -73,16 +77,16 @@ def write_model_card(
 
 
 def eval_results(
-    task: dict[str, Any],
-    recipe: dict[str, Any],
+    task: Keys,
+    recipe: Keys,
     sources: Sequence[Source],
-    results: dict[str, Any],
-    tests: Sequence[dict[str, Any]],
+    results: Keys,
+    tests: Sequence[Keys],
 ) -> list[EvalResult] | None:
     """Return a run's scores, and any on test splits, as the Hub lists them beside a model."""
     held_out = {key.removeprefix("eval_"): value for key, value in results.items()}
     titles = ", ".join(source.title for source in sources)
-    scored: list[tuple[str, str | None, str, dict[str, Any]]] = [(titles, None, "validation", held_out)]
+    scored: list[tuple[str, str | None, str, Keys]] = [(titles, None, "validation", held_out)]
     scored += [
         (f"{test['title']}, {test['speaker']} turns", f"{test['corpus']}-universal", "test", test)
         for test in tests
