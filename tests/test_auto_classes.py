@@ -96,7 +96,7 @@ def test_a_plain_trainer_fits_toda_bert_to_new_labels(families, tmp_path, proble
 
 
 def test_a_newer_format_is_refused(tiny_model, dataset, tmp_path):
-    model = edited(tiny_model, tmp_path / "model", toda_format_version=2)
+    model = edited(tiny_model, tmp_path / "model", toda_format_version=3)
     with pytest.raises(TodaError, match="newer release"):
         Tagger(model)
     with pytest.raises(ValueError, match="newer release"):

@@ -4,7 +4,7 @@ from typing import Any
 
 from transformers import PreTrainedConfig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 2 adds signals, outcomes and pieces, which a reader of version 1 would pass over
 
 
 class TodaConfig(PreTrainedConfig):

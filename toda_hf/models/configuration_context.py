@@ -15,6 +15,7 @@ class ContextTaggerConfig(TaggerConfig):
         context_size: The width of the GRU that carries the dialogue so far.
         lone_turn_weight: The share of the training loss that comes from tagging each turn without its
             context, which keeps the model right on a turn that stands alone.
+        outcome_size: The width of the GRU that follows the dialogue towards its outcome.
     """
 
     model_type = "toda-context"
@@ -25,3 +26,4 @@ class ContextTaggerConfig(TaggerConfig):
     encoder_config: Any = None
     context_size: int = 256
     lone_turn_weight: float = 0.0
+    outcome_size: int = 64

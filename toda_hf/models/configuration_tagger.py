@@ -1,5 +1,6 @@
 """What the configuration of every tagger holds."""
 
+from dataclasses import field
 from typing import Any, ClassVar
 
 from .configuration_base import TodaConfig
@@ -15,6 +16,10 @@ class TaggerConfig(TodaConfig):
         threshold: The score from which a label is given, where a turn can have several.
         head: How a pre-trained tagger was fitted to these labels, if it was: see `TaggerModel.with_head`.
         pretrained_labels: The outputs of the pre-trained classifier, where the head keeps it.
+        signals: A second set of labels for a turn, which only a context model can have.
+        speaker_signals: The signals that each speaker can give.
+        outcomes: The ways in which a dialogue can end, which only a context model can tell.
+        piece_characters: A context model reads a longer turn in pieces of this size. 0 leaves turns whole.
     """
 
     reads_context: ClassVar[bool] = True
@@ -23,6 +28,10 @@ class TaggerConfig(TodaConfig):
     threshold: float = 0.5
     head: str | None = None
     pretrained_labels: list[str] | None = None
+    signals: list[str] = field(default_factory=list)
+    speaker_signals: dict[str, list[str]] = field(default_factory=dict)
+    outcomes: list[str] = field(default_factory=list)
+    piece_characters: int = 0
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.problem_type != SINGLE_LABEL:
@@ -32,6 +41,11 @@ class TaggerConfig(TodaConfig):
     @property
     def labels(self) -> list[str]:
         return [name for _, name in sorted((self.id2label or {}).items())]
+
+    @property
+    def outputs(self) -> list[str]:
+        """The labels, then the signals and then the outcomes, in the order of their logits."""
+        return [*self.labels, *self.signals, *self.outcomes]
 
     @property
     def classifier_labels(self) -> list[str]:

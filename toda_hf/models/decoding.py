@@ -1,14 +1,16 @@
 """Turns a tagger's logits into labels and scores. This module needs only numpy."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import compress
-from typing import Protocol, TypedDict
+from typing import NotRequired, Protocol, TypedDict
 
 import numpy as np
 
 from .errors import TodaError
 
 DECIMALS = 4
+SIGNAL_COLUMNS = ("signals", "signal_scores")
+OWN_PREFIX = "toda_"
 
 
 class TaggerSettings(Protocol):
@@ -16,6 +18,10 @@ class TaggerSettings(Protocol):
 
     threshold: float
     max_turn_tokens: int
+    piece_characters: int
+    signals: list[str]
+    speaker_signals: dict[str, list[str]]
+    outcomes: list[str]
 
     @property
     def labels(self) -> list[str]: ...
@@ -32,15 +38,34 @@ class TaggerSettings(Protocol):
 
 
 class Tag(TypedDict):
-    """What a tagger says of a turn. Both are None for a speaker that it does not tag."""
+    """What a tagger says of a turn. Each value is None for a turn that it does not tag.
+
+    The last three keys are there only if the model has signals and outcomes. `outcome_scores` has the
+    probability of each outcome, were the dialogue to end with this turn.
+    """
 
     acts: list[str] | None
     scores: dict[str, float] | None
+    signals: NotRequired[list[str] | None]
+    signal_scores: NotRequired[dict[str, float] | None]
+    outcome_scores: NotRequired[dict[str, float] | None]
 
 
-def no_tag() -> Tag:
-    """Return the tag of a row that is not a turn."""
-    return {"acts": None, "scores": None}
+def no_tag(config: TaggerSettings) -> Tag:
+    """Return the tag of a turn that this model does not tag."""
+    tag: Tag = {"acts": None, "scores": None}
+    if config.signals:
+        tag["signals"] = tag["signal_scores"] = None
+    if config.outcomes:
+        tag["outcome_scores"] = None
+    return tag
+
+
+def signal_columns(config: TaggerSettings, taken: Collection[str], prefix: str = "") -> dict[str, str]:
+    """Return the columns for a model's signals, which give way to a log's own columns of those names."""
+    while any(prefix + column in taken for column in SIGNAL_COLUMNS):
+        prefix = OWN_PREFIX + prefix
+    return {column: prefix + column for column in SIGNAL_COLUMNS if config.signals}
 
 
 def check_threshold(threshold: float, config: TaggerSettings) -> float:
@@ -53,24 +78,48 @@ def check_threshold(threshold: float, config: TaggerSettings) -> float:
 
 
 def decode_turns(logits: np.ndarray, speakers: Sequence[str], config: TaggerSettings) -> list[Tag]:
-    """Return the tag for each row of logits. A label that the speaker cannot have scores 0.
+    """Return the tag for each row of logits. A label or signal that the speaker cannot have scores 0.
 
     A single-label model gives a turn its likeliest label, and scores that add up to 1.
     """
-    labels = config.labels
-    masks = {name: [label in own for label in labels] for name, own in (config.speaker_labels or {}).items()}
-    allowed = np.array([masks[speaker] for speaker in speakers], bool)
+    labels, signals, outcomes = config.labels, config.signals, config.outcomes
+    of_labels, of_signals, of_outcomes = np.split(
+        logits.astype(np.float64), [len(labels), len(labels) + len(signals)], axis=1
+    )
+    allowed = _allowed(labels, config.speaker_labels or {}, speakers)
     is_tagged = np.asarray(allowed.any(1, keepdims=True))
-    logits = np.where(allowed | ~is_tagged, logits.astype(np.float64), -np.inf)
+    of_labels = np.where(allowed | ~is_tagged, of_labels, -np.inf)
     if config.is_single_label:
-        scores = np.exp(logits - np.logaddexp.reduce(logits, 1, keepdims=True)).round(DECIMALS)
-        chosen = np.arange(len(labels)) == logits.argmax(1, keepdims=True)
+        scores = _softmax(of_labels)
+        chosen = np.arange(len(labels)) == of_labels.argmax(1, keepdims=True)
     else:
-        scores = np.exp(logits - np.logaddexp(0, logits)).round(DECIMALS)
+        scores = _sigmoid(of_labels)
         chosen = scores >= config.threshold
-    return [
+    tags = [
         Tag(acts=list(compress(labels, picks)), scores=dict(zip(labels, row, strict=True)))
         if tagged
-        else no_tag()
+        else no_tag(config)
         for (tagged,), picks, row in zip(is_tagged.tolist(), chosen.tolist(), scores.tolist(), strict=True)
     ]
+    if signals:
+        scores = _sigmoid(of_signals) * _allowed(signals, config.speaker_signals, speakers)
+        for tag, picks, row in zip(tags, (scores >= config.threshold).tolist(), scores.tolist(), strict=True):
+            tag["signals"] = list(compress(signals, picks))
+            tag["signal_scores"] = dict(zip(signals, row, strict=True))
+    if outcomes:
+        for tag, row in zip(tags, _softmax(of_outcomes).tolist(), strict=True):
+            tag["outcome_scores"] = dict(zip(outcomes, row, strict=True))
+    return tags
+
+
+def _allowed(names: list[str], by_speaker: Mapping[str, list[str]], speakers: Sequence[str]) -> np.ndarray:
+    masks = {speaker: [name in by_speaker.get(speaker, ()) for name in names] for speaker in set(speakers)}
+    return np.array([masks[speaker] for speaker in speakers], bool)
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return np.exp(logits - np.logaddexp(0, logits)).round(DECIMALS)
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    return np.exp(logits - np.logaddexp.reduce(logits, 1, keepdims=True)).round(DECIMALS)

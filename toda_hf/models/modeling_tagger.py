@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from transformers import AutoModel, AutoTokenizer
 
+from .configuration_base import FORMAT_VERSION
 from .configuration_tagger import TaggerConfig, label_settings
 from .decoding import check_threshold
 from .encoding import IGNORED
@@ -32,16 +33,23 @@ class TaggerModel(PortableModel):
         super().__init__(config)
         self.add_model_tags([TASK, "toda"])
 
-    def logits_of(self, arrays: dict[str, np.ndarray]) -> np.ndarray:
-        """`forward`, from numpy to numpy."""
+    def logits_of(self, arrays: dict[str, np.ndarray], all_outputs: bool = False) -> np.ndarray:
+        """Run `forward` from numpy to numpy. `all_outputs` gives a logit for each of `config.outputs`."""
         with self.predicting():
-            return self(**self._tensors(arrays)).logits.float().cpu().numpy()
+            tensors = self._tensors(arrays)
+            logits = self._all_logits(**tensors) if all_outputs else self(**tensors).logits
+        return logits.float().cpu().numpy()
 
-    def next_logits(self, arrays: dict[str, np.ndarray], state: Any) -> tuple[np.ndarray, Any]:
-        """The logits of one more turn of a dialogue, and the state to pass with the next; None starts one."""
+    def next_logits(
+        self, arrays: dict[str, np.ndarray], state: Any, all_outputs: bool = False
+    ) -> tuple[np.ndarray, Any]:
+        """Return the logits of one more turn, and the state to pass with the next. None starts a dialogue."""
         with self.predicting():
             logits, state = self._step(state=state, **self._tensors(arrays))
-        return logits.float().cpu().numpy(), state
+        return logits[..., : None if all_outputs else len(self.config.labels)].float().cpu().numpy(), state
+
+    def _all_logits(self, **tensors: Tensor) -> Tensor:
+        return self(**tensors).logits
 
     def _step(
         self, input_ids: Tensor, attention_mask: Tensor, speaker_ids: Tensor, state: Any
@@ -50,6 +58,28 @@ class TaggerModel(PortableModel):
 
     def _tensors(self, arrays: dict[str, np.ndarray]) -> dict[str, Tensor]:
         return {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
+
+    def with_signals(
+        self, signals: Sequence[str], speaker_signals: dict[str, list[str]], outcomes: Sequence[str]
+    ) -> Self:
+        """Return a copy of this context model that gives these signals and outcomes, or none.
+
+        A head that it has already keeps its weights, and a new one has to be trained.
+        """
+        config = copy.deepcopy(self.config)
+        config.signals, config.outcomes = list(signals), list(outcomes)
+        config.speaker_signals, config.toda_format_version = speaker_signals, FORMAT_VERSION
+        if config.signals != self.config.signals:
+            return self._rebuilt(config, ("signal_", "outcome_"))
+        return self._rebuilt(config, ("outcome_",) * (config.outcomes != self.config.outcomes))
+
+    def _rebuilt(self, config: TaggerConfig, fresh: tuple[str, ...]) -> Self:
+        """Return a model of this config with this one's weights, but for the names that start so."""
+        model = type(self)(config)
+        kept = {name: value for name, value in self.state_dict().items() if not name.startswith(fresh)}
+        model.load_state_dict(model.state_dict() | kept)
+        model.tokenizer = self.tokenizer
+        return model.train(self.training)
 
     def with_threshold(self, threshold: float) -> Self:
         """Return a tagger that shares this one's weights, and gives a label from another score on."""
@@ -64,6 +94,7 @@ class TaggerModel(PortableModel):
         labels: Sequence[str],
         speaker_labels: dict[str, list[str]] | None = None,
         single_label: bool = False,
+        keep_signals: bool = False,
     ) -> Self:
         """A copy of this pre-trained tagger for other labels, to be fine-tuned. Every weight is kept, but:
 
@@ -75,6 +106,8 @@ class TaggerModel(PortableModel):
 
         Args:
             speaker_labels: By default, every speaker that this model tags can have all of `labels`.
+            keep_signals: Keep the heads for signals and outcomes. Fine-tuning without labels for them would
+                make them wrong, so by default they go.
         """
         self._check_head(head, labels)
         if speaker_labels is None:
@@ -88,11 +121,13 @@ class TaggerModel(PortableModel):
         fresh = ["adapter", "shortcut", "past_adapter", *["classifier"] * (head == "replace")]
         if len(config.speakers) != len(self.config.speakers):
             fresh.append("speaker_embedding")
-        model = type(self)(config)
-        kept = {name: value for name, value in self.state_dict().items() if name.split(".")[0] not in fresh}
-        model.load_state_dict(model.state_dict() | kept)
-        model.tokenizer = self.tokenizer
-        return model.train(self.training)
+        if not keep_signals:
+            config.signals, config.speaker_signals = [], {}
+            fresh.append("signal_")
+        if not keep_signals or head == "replace":  # the outcome is read off the classifier's scores
+            config.outcomes = []
+            fresh.append("outcome_")
+        return self._rebuilt(config, tuple(fresh))
 
     def _check_head(self, head: str, labels: Sequence[str]) -> None:
         if head not in self.heads:

@@ -26,7 +26,7 @@ class Runner(Protocol):
     def config(self) -> TaggerSettings: ...
 
     def logits_of(self, dialogues: Sequence[Sequence[Turn]]) -> np.ndarray:
-        """Return `(dialogues, turns, labels)` logits for dialogues that are sorted longest first."""
+        """Return `(dialogues, turns, outputs)` logits for dialogues that are sorted longest first."""
 
     def next_logits(self, turn: Turn, state: Any) -> tuple[np.ndarray, Any]:
         """Return one row of logits, and the state to pass with the dialogue's next turn. None starts one."""

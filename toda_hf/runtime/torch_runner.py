@@ -24,10 +24,11 @@ class TorchRunner:
         self.config = self._model.config
 
     def logits_of(self, dialogues: Sequence[Sequence[Turn]]) -> np.ndarray:
-        return self._model.logits_of(encode_for_tagging(dialogues, self._model.tokenizer, self.config))
+        arrays = encode_for_tagging(dialogues, self._model.tokenizer, self.config)
+        return self._model.logits_of(arrays, all_outputs=True)
 
     def next_logits(self, turn: Turn, state: Any) -> tuple[np.ndarray, Any]:
         config = self.config
         arrays = encode_dialogues([[turn]], self._model.tokenizer, config.speakers, config.max_turn_tokens)
-        logits, state = self._model.next_logits(arrays, state)
+        logits, state = self._model.next_logits(arrays, state, all_outputs=True)
         return logits[0], state

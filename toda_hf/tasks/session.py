@@ -64,6 +64,6 @@ class LiveConversation(Generic[Result, Memory]):
     def _forget_prompts(self) -> None:
         opening, self._opening, self._system_is_prompt = self._opening, None, True
         if opening is not None:
-            self._memory = None
+            self._memory = self._latest = None
             for turn in opening:
                 self._hear(turn)

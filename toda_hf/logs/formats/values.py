@@ -15,14 +15,17 @@ class Labels(list[str]):
 
 
 def columns_of(rows: Iterable[Row]) -> list[str]:
-    """The columns that end every row, as tags do, come last."""
+    """Return the columns of these rows. Those that end every row, as tags do, come last."""
     columns: Row = {}
     last = None
     for row in rows:
         columns |= row
-        ending = list(row)[-2:]
-        last = set(ending) if last is None else last.intersection(ending)
-    return sorted(columns, key=(last or set()).__contains__)
+        keys = list(row)
+        if last is None:
+            last = keys
+        while last and keys[-len(last) :] != last:
+            last = last[1:]
+    return sorted(columns, key=set(last or ()).__contains__)
 
 
 def table_of(rows: Iterable[Row]) -> Iterator[list[Any]]:

@@ -36,22 +36,22 @@ class OnnxRunner:
         try:
             input_ids = encoder.input("input_ids", np.int64, ["turns", "tokens"])
             encoder.output("vectors", Encoder(encoder, saved, quantised)(input_ids), shape)
-            Head(head, saved)(head.input("vectors", np.float32, shape))
+            Head(head, saved, with_outcomes=True)(head.input("vectors", np.float32, shape))
             self._encoder, self._head = _session(encoder), _session(head)
             logits, _ = self.next_logits(Turn(self.config.speakers[0], "hello"), None)
-            logits.reshape(len(self.config.labels))
+            logits.reshape(len(self.config.outputs))
         except UnsupportedError:
             raise
         except (*RUNTIME_ERRORS, ValueError, LookupError) as error:
             raise UnsupportedError(saved.name, "its weights do not fit its config") from error
 
     def logits_of(self, dialogues: Sequence[Sequence[Turn]]) -> np.ndarray:
-        """`(dialogues, turns, labels)`, of dialogues that run from the longest to the shortest."""
+        """Return `(dialogues, turns, outputs)` logits for dialogues that are sorted longest first."""
         turns = [turn for dialogue in dialogues for turn in dialogue]
         vectors, speaker_ids = self._vectors([turn.text for turn in turns]), self._speaker_ids(turns)
         lengths = np.array([len(dialogue) for dialogue in dialogues])
         starts = lengths.cumsum() - lengths
-        logits = np.zeros((len(dialogues), lengths[0], len(self.config.labels)), np.float32)
+        logits = np.zeros((len(dialogues), lengths[0], len(self.config.outputs)), np.float32)
         state = None
         for position in range(lengths[0]):
             rows = starts[lengths > position] + position
@@ -70,11 +70,18 @@ class OnnxRunner:
     ) -> tuple[np.ndarray, np.ndarray | None]:
         if not self.config.reads_context:
             return self._head.run(["logits"], {"vectors": vectors})[0], None
+        config = self.config
         if state is None:
-            state = np.zeros((len(vectors), self.config.context_size), np.float32)
-        inputs = {"vectors": vectors, "speaker_ids": speaker_ids, "state": state[: len(vectors)]}
-        logits, state = self._head.run(["logits", "next_state"], inputs)
-        return logits, state
+            size = config.context_size + config.outcome_size * bool(config.outcomes)
+            state = np.zeros((len(vectors), size), np.float32)
+        state, outcome_state = np.split(state[: len(vectors)], [config.context_size], axis=1)
+        inputs = {"vectors": vectors, "speaker_ids": speaker_ids, "state": state}
+        logits, states = ["logits", *["signal_logits"] * bool(config.signals)], ["next_state"]
+        if config.outcomes:
+            inputs["outcome_state"] = outcome_state
+            logits, states = [*logits, "outcome_logits"], [*states, "next_outcome_state"]
+        found = self._head.run(logits + states, inputs)
+        return np.hstack(found[: len(logits)]), np.hstack(found[len(logits) :])
 
     def _vectors(self, texts: list[str]) -> np.ndarray:
         texts = [readable_text(text, self.config.max_turn_tokens) for text in texts]

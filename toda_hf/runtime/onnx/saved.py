@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, PositiveInt, ValidationError
+from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
@@ -37,7 +37,7 @@ class Settings(BaseModel):
     """What tagging needs of a `TaggerConfig`, under the same names."""
 
     model_type: Literal["toda-context", "toda-bert"]
-    toda_format_version: Literal[1]
+    toda_format_version: Literal[1, 2]
     encoder_config: EncoderSettings
     id2label: dict[int, str]
     speaker_labels: dict[str, list[str]]
@@ -47,11 +47,20 @@ class Settings(BaseModel):
     head: Literal["filter", "add", "stable-add", "replace", None] = None
     pretrained_labels: list[str] | None = None
     context_size: int = 0
+    signals: list[str] = []
+    speaker_signals: dict[str, list[str]] = {}
+    outcomes: list[str] = []
+    outcome_size: int = 0
+    piece_characters: NonNegativeInt = 0
     reads_system_acts: Literal[False] = False
 
     @property
     def labels(self) -> list[str]:
         return [name for _, name in sorted(self.id2label.items())]
+
+    @property
+    def outputs(self) -> list[str]:
+        return [*self.labels, *self.signals, *self.outcomes]
 
     @property
     def speakers(self) -> list[str]:

@@ -33,7 +33,7 @@ class ChatNoise:
         self.vocabulary = vocabulary
         user_turns = [turn for dialogue in dialogues for turn in dialogue if turn.speaker == USER]
         pools = [{turn.text: turn for turn in user_turns if act in (turn.labels or ())} for act in rare_acts]
-        self.rare_turns = [list(pool.values()) for pool in pools if pool]
+        self.rare_turns = [[replace(turn, outcome=None) for turn in pool.values()] for pool in pools if pool]
 
     def __call__(self, dialogue: Example, rng: random.Random) -> Example:
         def happens(chance: float) -> bool:
@@ -81,7 +81,7 @@ class ChatNoise:
         graft = [rng.choice(rng.choice(self.rare_turns))]
         if rng.random() < 0.5:
             graft = self._change_topic(graft, rng)
-        return [*turns[: at + 1], *graft, replace(turns[at], weights={}), *turns[at + 1 :]]
+        return [*turns[: at + 1], *graft, turns[at].as_context(), *turns[at + 1 :]]
 
 
 def _shorten_answer(turn: WeightedTurn, question: WeightedTurn) -> WeightedTurn:

@@ -2,18 +2,29 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 
 from datasets import Dataset
 
-from toda_hf.corpora.loading import annotated_acts, label_names, read_dialogues, read_sources
+from toda_hf.corpora.loading import annotated_acts, label_names, read_rows, read_sources
 from toda_hf.data.dialogue import Dialogue
 from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.data.labels import may_perform
-from toda_hf.tasks.acts.examples import Example, Examples, teaches, weighted
+from toda_hf.data.rows import dialogue_of
+from toda_hf.tasks.acts.examples import (
+    OUTCOME_WEIGHTS,
+    Example,
+    Examples,
+    only_judged,
+    teaches,
+    weighted,
+    with_outcome,
+)
 from toda_hf.tasks.acts.recipe import TaggerRecipe
 from toda_hf.training.sources import augmented, in_passes, load_configs
 
 CorpusWeights = dict[tuple[str, str], dict[str, float]]  # by corpus and speaker
+JUDGED = "judged"  # in mapped corpora, the acts and signals that a turn is known to have or to lack
 
 
 def corpus_examples(recipe: TaggerRecipe) -> Examples:
@@ -47,11 +58,14 @@ def corpus_examples(recipe: TaggerRecipe) -> Examples:
         if "validation" in splits and recipe.train_on_validation:
             dialogues += _read(splits["validation"], lenient)
         chosen = in_passes(dialogues, recipe.config[name], rng)
+        if JUDGED in splits["train"].features:  # too patchy to be rewritten, or to score on
+            examples.train += _weighted(chosen, lenient)
+            continue
         examples.train += _weighted(chosen + augmented(chosen, recipe), lenient)
         if "validation" in splits and not recipe.train_on_validation:
             held_out = _read(splits["validation"], strict[name])
             held_out = rng.sample(held_out, min(len(held_out), recipe.max_eval_dialogues))
-            examples.validation += _weighted(held_out, strict[name])
+            examples.validation += _weighted(held_out, strict[name], outcome_weights=[1.0])
     if not examples.train:
         raise TodaError("config: the shares leave no dialogue to train on. Raise them.")
     examples.sources = list(read_sources(recipe.data, corpora).values())
@@ -85,11 +99,28 @@ def _with_negatives(recipe: TaggerRecipe, trusted: CorpusWeights, labels: list[s
 
 
 def _read(split: Dataset, weights: CorpusWeights) -> list[Dialogue]:
-    return [dialogue for dialogue in read_dialogues(split) if teaches(dialogue, _own(dialogue, weights))]
+    dialogues = []
+    for rows in read_rows(split):
+        dialogue = dialogue_of(rows)
+        if JUDGED in rows[0]:
+            dialogue = replace(dialogue, fields={**dialogue.fields, JUDGED: [row[JUDGED] for row in rows]})
+        if teaches(dialogue, _own(dialogue, weights)):
+            dialogues.append(dialogue)
+    return dialogues
 
 
-def _weighted(dialogues: list[Dialogue], weights: CorpusWeights) -> list[Example]:
-    return [weighted(dialogue, _own(dialogue, weights)) for dialogue in dialogues]
+def _weighted(
+    dialogues: list[Dialogue], weights: CorpusWeights, outcome_weights: Sequence[float] = OUTCOME_WEIGHTS
+) -> list[Example]:
+    examples = []
+    for dialogue in dialogues:
+        example = weighted(dialogue, _own(dialogue, weights))
+        if isinstance(judged := dialogue.fields.get(JUDGED), list):
+            example = [only_judged(turn, judged[turn.row] or ()) for turn in example]
+        if isinstance(outcome := dialogue.fields.get("outcome"), str):
+            example = with_outcome(example, outcome, outcome_weights)
+        examples.append(example)
+    return examples
 
 
 def _own(dialogue: Dialogue, weights: CorpusWeights) -> dict[str, dict[str, float]]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from toda_hf.training.recipe import Names, Share, SupervisedRecipe
 
@@ -17,7 +17,10 @@ class TaggerRecipe(SupervisedRecipe):
     context_size: PositiveInt = 256
     thaw_embeddings_after: PositiveInt | None = None
     lone_turn_weight: Share = 0.0
+    piece_characters: NonNegativeInt | None = None
+    emoji: bool = False
     tune_thresholds: bool = False
+    calibrate: bool = False
     batch_by: Literal["dialogue", "turn"] | None = None
 
     speakers: Names = Field(default=[])

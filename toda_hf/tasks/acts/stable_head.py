@@ -43,7 +43,7 @@ def fit_stable_head(model: TaggerModel, dialogues: list[Example], collator: Dial
 def _features(
     model: TaggerModel, dialogues: list[Example], collator: DialogueCollator
 ) -> tuple[Tensor, Tensor]:
-    """What the pre-trained classifier sees of each labelled turn, and the turn's labels."""
+    """Return what the pre-trained classifier sees of each labelled turn, and the turn's labels."""
     seen: list[Tensor] = []
     features, labels = [], []
     size = max(TURNS_PER_BATCH // max(map(len, dialogues)), 1)
@@ -55,9 +55,11 @@ def _features(
                 name: x.to(model.device) for name, x in collator(dialogues[start : start + size]).items()
             }
             model(**batch)
-            labelled = (batch["labels"] != IGNORED).any(-1)
-            features.append(seen.pop()[labelled])
-            labels.append(batch["labels"][labelled])
+            own = batch["labels"][..., : len(model.config.labels)]
+            labelled = (own != IGNORED).any(-1)
+            features.append(seen[-1][labelled])
+            labels.append(own[labelled])
+            seen.clear()
             if sum(map(len, labels)) >= MAX_TURNS:
                 break
     return torch.cat(features), torch.cat(labels)

@@ -7,16 +7,19 @@ import torch
 from transformers import AutoConfig
 
 from toda_hf.data.errors import TodaError, first_line
+from toda_hf.data.labels import OUTCOMES, SIGNALS
+from toda_hf.models.configuration_base import FORMAT_VERSION
 from toda_hf.models.configuration_tagger import label_settings
 from toda_hf.models.configuration_udat import UDatConfig
 from toda_hf.models.families import TAGGERS
 from toda_hf.models.modeling_bert import TodaBert
 from toda_hf.models.modeling_context import ContextTagger
-from toda_hf.models.modeling_tagger import ADDING_HEADS, TaggerModel
+from toda_hf.models.modeling_tagger import ADDING_HEADS, EncoderTagger, TaggerModel
 from toda_hf.models.modeling_udat import UDat
 from toda_hf.runtime.checkpoint import family_of, load_model
 from toda_hf.tasks.acts import word_vectors
-from toda_hf.tasks.acts.examples import Examples
+from toda_hf.tasks.acts.emoji import add_emoji
+from toda_hf.tasks.acts.examples import SPEAKER_SIGNALS, Examples
 from toda_hf.tasks.acts.recipe import TaggerRecipe
 from toda_hf.training.encoders import dropouts_of
 
@@ -39,11 +42,28 @@ def starting_model(recipe: TaggerRecipe, examples: Examples) -> TaggerModel:
     except (OSError, ValueError) as error:
         raise TodaError(f"base_model: Cannot load {recipe.base_model!r}: {first_line(error)}.") from error
     model.config.max_turn_tokens = recipe.max_turn_tokens
+    if recipe.emoji:
+        if not isinstance(model, EncoderTagger):
+            raise TodaError("emoji: udat has no encoder to add them to. Set it to false.")
+        add_emoji(model)
     if isinstance(model, ContextTagger):
-        model.config.lone_turn_weight = recipe.lone_turn_weight
+        model = _with_context_keys(model, recipe, examples)
+    elif recipe.piece_characters:
+        raise TodaError("piece_characters: only the context model reads a turn in pieces. Drop the key.")
     if isinstance(model, TodaBert) and recipe.classifier_dropout is not None:
         model.dropout.p = model.config.classifier_dropout = recipe.classifier_dropout
     return model
+
+
+def _with_context_keys(model: ContextTagger, recipe: TaggerRecipe, examples: Examples) -> ContextTagger:
+    """Give the model the heads that the examples can teach, and no others: untaught, they would drift."""
+    model.config.lone_turn_weight = recipe.lone_turn_weight
+    if recipe.piece_characters is not None:
+        model.config.piece_characters = recipe.piece_characters
+        model.config.toda_format_version = FORMAT_VERSION
+    if examples.has_signals:
+        return model.with_signals(SIGNALS, SPEAKER_SIGNALS, OUTCOMES if examples.has_outcomes else ())
+    return model.with_signals((), {}, ()) if model.config.signals else model
 
 
 def _from_encoder(
@@ -84,7 +104,9 @@ def _from_tagger(
     else:
         head = _choose_head(model, examples.labels) if recipe.head == "auto" else recipe.head
         try:
-            model = model.with_head(head, examples.labels, examples.speaker_labels, single_label)
+            model = model.with_head(
+                head, examples.labels, examples.speaker_labels, single_label, keep_signals=True
+            )
         except ValueError as error:
             raise TodaError(f"head: {error}.") from error
     if isinstance(model, UDat):

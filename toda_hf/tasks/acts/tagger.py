@@ -1,13 +1,16 @@
-"""`Tagger`: dialogue acts for the turns of a conversation."""
+"""`Tagger`: dialogue acts and signals for the turns of a conversation."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from toda_hf.data.dialogue import Dialogue, Row, Turn
 from toda_hf.data.errors import TodaError
 from toda_hf.logs.dialogues import LABELS
-from toda_hf.models.decoding import Tag, decode_turns
+from toda_hf.models.decoding import Tag, decode_turns, signal_columns
+from toda_hf.models.pieces import join_pieces, pieces_of
 from toda_hf.models.tagging import tag_dialogues
 from toda_hf.ready_models import BUNDLED, locate
 from toda_hf.runtime.runners import AUTO, load_runner
@@ -21,7 +24,7 @@ CACHE_SIZE = 20_000  # about 35 MB of the bundled model's vectors
 
 
 class Tagger(Annotator[Tag, object]):
-    """Tags turns with dialogue acts.
+    """Tags turns with dialogue acts and, if the model has them, with signals.
 
     Args:
         model: A folder, a Hub id or a model in memory. The default is the bundled model, which needs no
@@ -81,6 +84,16 @@ class Tagger(Annotator[Tag, object]):
         return self._config.speaker_labels or {}
 
     @property
+    def signals(self) -> list[str]:
+        """The model's signals, in the order of `signals` and `signal_scores`. A model may have none."""
+        return list(self._config.signals)
+
+    @property
+    def outcomes(self) -> list[str]:
+        """The outcomes that the model can tell apart. A model may have none."""
+        return list(self._config.outcomes)
+
+    @property
     def reads_system_acts(self) -> bool:
         """Whether the model (U-DAT) takes a system turn's `labels`, if given, in place of its own guess."""
         return self._config.reads_system_acts
@@ -96,6 +109,9 @@ class Tagger(Annotator[Tag, object]):
         A turn has a `speaker` and a `text`, and its tags depend only on it and the earlier turns of its
         dialogue. A list is one dialogue, in order, unless an id column tells several apart. The `acts`
         and `scores` are None for a row that is not a turn, and for a speaker that the model does not tag.
+
+        A model with signals adds `signals` and `signal_scores`. Where the turns have such a key of their
+        own, it stays, and the new ones are `toda_signals` and `toda_signal_scores`.
 
         Args:
             turns: A list of dicts, a pandas frame or a `datasets.Dataset`; the result is of the same kind.
@@ -115,11 +131,23 @@ class Tagger(Annotator[Tag, object]):
         return tag_dialogues(dialogues, self._config, self._runner.logits_of, progress)
 
     def annotate_next(self, turn: Turn, memory: object) -> tuple[Tag, object]:
-        logits, memory = self._runner.next_logits(turn, memory)
+        rows = []
+        for piece in pieces_of(turn, self._config.piece_characters):
+            logits, memory = self._runner.next_logits(piece, memory)
+            rows.append(logits)
+        logits = join_pieces(np.concatenate(rows), [len(rows)], len(self._config.outcomes))
         return decode_turns(logits, [turn.speaker], self._config)[0], memory
 
+    def column_names(self, taken: Collection[str], prefix: str = "") -> dict[str, str]:
+        return super().column_names(taken, prefix) | signal_columns(self._config, taken, prefix)
+
+    @property
+    def summary_header(self) -> tuple[str, ...]:
+        return ("acts", "signals") if self._config.signals else ("acts",)
+
     def summary(self, result: Tag) -> tuple[str, ...]:
-        return (", ".join(result["acts"] or "-"),)
+        acts = ", ".join(result["acts"] or "-")
+        return (acts, ", ".join(result.get("signals") or ())) if self._config.signals else (acts,)
 
 
 class Session(LiveConversation[Tag, object]):
@@ -128,6 +156,20 @@ class Session(LiveConversation[Tag, object]):
     It keeps a small state, so the last turn costs what the first did. Sessions share only the model's
     weights, any thread may use any of them, and they can be pickled.
     """
+
+    @property
+    def outcome_scores(self) -> dict[str, float] | None:
+        """The probability of each outcome if the conversation ended now, or None before the first turn.
+
+        It is always None for a model that has no outcomes.
+        """
+        return self._latest.get("outcome_scores") if self._latest else None
+
+    @property
+    def outcome(self) -> str | None:
+        """The likeliest of `outcome_scores`."""
+        scores = self.outcome_scores
+        return max(scores, key=scores.__getitem__) if scores else None
 
     def add(self, speaker: str | Mapping[str, object], text: str | None = None) -> Row:
         """Return the turn with its tags, as `Tagger.tag` gives them for the conversation so far.

@@ -1,6 +1,5 @@
 """The trainer of taggers, which scores by F1 and can hold the embeddings still at first."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,15 +7,14 @@ import torch
 from transformers import EvalPrediction, TrainerCallback, TrainerState, TrainingArguments
 
 from toda_hf.data.errors import TodaError
-from toda_hf.metrics.counts import score_arrays
-from toda_hf.metrics.types import ClassScores
-from toda_hf.models.encoding import IGNORED
 from toda_hf.models.modeling_bert import TodaBert
 from toda_hf.models.modeling_tagger import EncoderTagger, TaggerModel
 from toda_hf.models.modeling_udat import UDat
+from toda_hf.tasks.acts.calibration import calibrate
 from toda_hf.tasks.acts.chat_noise import ChatNoise
 from toda_hf.tasks.acts.collator import DialogueCollator
 from toda_hf.tasks.acts.examples import Example, Examples, by_turn
+from toda_hf.tasks.acts.output_scores import score_outputs
 from toda_hf.tasks.acts.recipe import TaggerRecipe
 from toda_hf.tasks.acts.stable_head import fit_stable_head
 from toda_hf.tasks.acts.thresholds import tune_thresholds
@@ -29,30 +27,30 @@ from toda_hf.training.trainer import TodaTrainer
 class TaggerTrainer(TodaTrainer):
     """Trains a tagger, and scores it by F1 on the labels that each validation turn says something of."""
 
-    def __init__(self, *, frozen_epochs: int, tunes_thresholds: bool, **kwargs: Any) -> None:
-        super().__init__(compute_metrics=self._score, **kwargs)
+    def __init__(self, *, recipe: TaggerRecipe, **kwargs: Any) -> None:
+        super().__init__(compute_metrics=self._score, head_learning_rate=recipe.head_learning_rate, **kwargs)
         self.tagger = kwargs["model"]
-        self.tunes_thresholds = tunes_thresholds
+        self.recipe = recipe
         # Of the latest evaluation. Trainer's logs hold only numbers.
-        self._per_class: dict[str, ClassScores] = {}
+        self._details: Results = {}
         self._logits_and_labels: tuple[np.ndarray, ...] = ()
-        self.add_callback(_FrozenEmbeddings(self.tagger.get_input_embeddings().weight, frozen_epochs))
+        embeddings = self.tagger.get_input_embeddings().weight
+        self.add_callback(_FrozenEmbeddings(embeddings, recipe.thaw_embeddings_after or 0))
 
     def validate(self) -> Results:
-        results = self.evaluate() | {"eval_per_class": self._per_class}
-        if self.tunes_thresholds:
+        results = self.evaluate() | self._details
+        if self.recipe.tune_thresholds:
             tune_thresholds(self.tagger, *self._logits_and_labels)
+        if self.recipe.calibrate:
+            results["temperatures"] = calibrate(self.tagger, *self._logits_and_labels)
         return results
 
     def _score(self, prediction: EvalPrediction) -> dict[str, float]:
-        config = self.tagger.config
         logits, labels = (np.concatenate(part) for part in (prediction.predictions, prediction.label_ids))
         self._logits_and_labels = logits, labels
-        logits = np.where(labels == IGNORED, -np.inf, logits)
-        bar = logits.max(1, keepdims=True) if config.is_single_label else 0
-        scores = score_arrays((logits >= bar) & (labels != IGNORED), labels == 1, config.labels)
-        self._per_class = scores["per_class"]
-        return {"micro_f1": scores["micro_f1"], "macro_f1": scores["macro_f1"]}
+        scores = score_outputs(self.tagger.config, logits, labels)
+        self._details = {f"eval_{name}": own for name, own in scores.items() if isinstance(own, dict)}
+        return {name: own for name, own in scores.items() if not isinstance(own, dict)}
 
 
 def make_trainer(
@@ -61,6 +59,8 @@ def make_trainer(
     """Return a trainer for these examples, after fitting a `stable-add` head to them if there is one."""
     if recipe.tune_thresholds and (model.config.is_single_label or not examples.validation):
         raise TodaError("tune_thresholds needs validation dialogues, and turns that can have several labels.")
+    if recipe.calibrate and (recipe.tune_thresholds or not examples.validation):
+        raise TodaError("calibrate needs validation dialogues, and tune_thresholds off, which would undo it.")
     tokenizer = model.tokenizer
     if arguments.device.type == "cpu" and isinstance(model, EncoderTagger):
         model.encoder.set_attn_implementation("eager")  # on short turns, its backward pass is faster
@@ -76,11 +76,9 @@ def make_trainer(
     return TaggerTrainer(
         model=model,
         args=arguments,
-        head_learning_rate=recipe.head_learning_rate,
-        frozen_epochs=recipe.thaw_embeddings_after or 0,
-        tunes_thresholds=recipe.tune_thresholds,
+        recipe=recipe,
         data_collator=collator,
-        train_dataset=EpochDataset(train, [replace(train[0][0], weights={})], noise, recipe.data_seed),
+        train_dataset=EpochDataset(train, [train[0][0].as_context()], noise, recipe.data_seed),
         eval_dataset=validation or None,
         processing_class=tokenizer,
     )
