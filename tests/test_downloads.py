@@ -83,3 +83,27 @@ def test_a_truncated_download_is_not_kept(site):
     assert "sgd.zip and put it in" in build(site, "sgd").error
     archive.write_bytes(whole)
     assert build(site, "sgd").status == 0
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "{repository}-{commit}.zip",
+        "sgd/{repository}-{commit}.zip",
+        "{repository}-{commit} (1).zip",
+        "{repository}-master.zip",
+        "sgd/renamed.zip",
+        "{repository}-{commit}",
+    ],
+)
+def test_an_archive_builds_as_a_browser_saved_it(tmp_path, place):
+    names = {"repository": "dstc8-schema-guided-dialogue", "commit": Path(sgd.ARCHIVE.url).stem}
+    corpus = write_corpus(tmp_path / "publisher", "sgd")
+    saved = tmp_path / "raw" / place.format(**names)
+    saved.parent.mkdir(parents=True)
+    shutil.move(
+        shutil.make_archive(tmp_path / "sgd", "zip", corpus.parent) if saved.suffix else corpus, saved
+    )
+    assert build(tmp_path / "site", "sgd", "--no-download").status == 0
+    assert datasets.load_dataset(str(tmp_path / "toda"), split="test")[0]["text"] == "Find me a ferry."
+    assert saved.exists()
