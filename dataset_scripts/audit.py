@@ -35,6 +35,8 @@ FRAMES_GREETINGS, GREETING_TOLERANCE = 300, 30  # "about 300"
 
 
 class Check(NamedTuple):
+    """A statistic as this build has it and as the thesis gives it."""
+
     what: str
     found: float
     thesis: float
@@ -42,10 +44,12 @@ class Check(NamedTuple):
 
 
 def all_dialogues(data: str, config: str) -> Dialogues:
+    """Return the dialogues of all splits of a config."""
     return [dialogue for split in load_config(data, config).values() for dialogue in read_rows(split)]
 
 
 def checks(data: str, corpus: str) -> Iterator[Check]:
+    """Yield each statistic that the thesis gives for the corpus."""
     universal = all_dialogues(data, f"{corpus}-universal")
     yield Check("dialogues", len(universal), SIZES[corpus][0])
     yield Check("turns", sum(map(len, universal)), SIZES[corpus][1])
@@ -65,10 +69,12 @@ def checks(data: str, corpus: str) -> Iterator[Check]:
 
 
 def count(dialogues: Dialogues, acts: set[str]) -> int:
+    """Return the number of turns that have any of the acts."""
     return sum(not acts.isdisjoint(turn["labels"]) for turns in dialogues for turn in turns)
 
 
 def verdict(check: Check, is_partial: bool) -> str:
+    """Return the word for how the two figures compare. A partial copy may differ."""
     if abs(check.found - check.thesis) <= check.tolerance:
         return "agrees"
     return "partial copy" if is_partial else "DIFFERS"

@@ -20,6 +20,8 @@ class Act:
 
 @dataclass(frozen=True)
 class CorpusTurn:
+    """A turn as a corpus's reader gives it, with the corpus's own acts or its state."""
+
     speaker: str
     text: str
     acts: list[Act] | None  # None where nobody labelled the turn
@@ -31,6 +33,7 @@ class CorpusTurn:
 
 
 def values_of(acts: list[Act] | None) -> list[tuple[str, str]]:
+    """Return the slots and values that the acts name, in order."""
     return [pair for act in acts or () for pair in act.values]
 
 
@@ -48,14 +51,14 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """Every row that matches an act applies, but for labels that the speaker may not have."""
+    """A corpus's alignment. Every row that matches an act applies, if the speaker may have its labels."""
 
     rows: list[Row]
     no_universal_label: str
     implied: Callable[[CorpusTurn], list[Act]] = lambda turn: []  # acts that the annotators left out
 
     def align(self, turn: CorpusTurn) -> list[str] | None:
-        """The turn's universal acts, in the schema's order."""
+        """Return the turn's universal acts in the schema's order, or None if nobody labelled it."""
         if turn.acts is None:
             return None
         labels: set[str] = set()

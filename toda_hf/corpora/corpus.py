@@ -15,6 +15,8 @@ SUPPORT, MAPPED = "support", "support-mapped"
 
 @dataclass(frozen=True)
 class CorpusDialogue:
+    """A dialogue as a corpus's reader gives it, with the split that it belongs to."""
+
     id: str  # unique in its corpus
     split: str
     turns: list[CorpusTurn]
@@ -24,7 +26,7 @@ class CorpusDialogue:
 
 @dataclass(frozen=True)
 class Source:
-    """Training data, as a model's card credits it."""
+    """The title, terms and citation by which a model's card credits its training data."""
 
     title: str
     terms: str
@@ -50,6 +52,8 @@ class Publisher:
 
 @dataclass(frozen=True)
 class Corpus:
+    """All that a build needs to know of a corpus: its credits, its reader and its alignment table."""
+
     name: str
     title: str
     homepage: str
@@ -66,6 +70,7 @@ class Corpus:
 
     @property
     def schemas(self) -> tuple[str, ...]:
+        """The kinds of config that the corpus is written as. The first has all its splits."""
         return self.holds or (("original",) if self.table is None else ("universal", "original"))
 
     def config(self, schema: str) -> str:
@@ -86,7 +91,7 @@ def seeded_share(ids: Iterable[str], share: float, purpose: str) -> set[str]:
 
 
 def assign_splits(ids: Iterable[str], test: set[str]) -> dict[str, str]:
-    """The split of each id, for a corpus with no validation split: a tenth of the rest becomes one."""
+    """Return each id's split, for a corpus without validation data. That takes a tenth of the rest."""
     ids = list(ids)
     validation = seeded_share(set(ids) - test, 0.1, "validation")
     return {id_: "test" if id_ in test else "validation" if id_ in validation else "train" for id_ in ids}

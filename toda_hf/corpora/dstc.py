@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from toda_hf.corpora.alignment import Act, CorpusTurn, Row, Table, values_of
 from toda_hf.corpora.corpus import Corpus, CorpusDialogue
-from toda_hf.corpora.raw import Download, RawData, read_json
+from toda_hf.corpora.raw import Download, RawData, Record, read_json
 from toda_hf.data.labels import SYSTEM, USER
 
 # Table 4.2 of the thesis, with its note on DSTC 3.
@@ -43,6 +42,7 @@ DSTC3_SEED = Download("dstc", f"{RELEASE}/dstc3_seed.tar.gz", "dstc3_seed.flist"
 
 
 def read(raw: RawData) -> Iterator[CorpusDialogue]:
+    """Yield the calls of DSTC 2 in its own splits, and those of DSTC 3 for training."""
     # The thesis tests on DSTC 2 alone, so all of DSTC 3 is for training.
     call_lists = [
         (DSTC2_TRAINDEV, "dstc2_train.flist", "train"),
@@ -71,7 +71,7 @@ def _turns(call: Path) -> Iterator[CorpusTurn]:
         yield CorpusTurn(USER, user["transcription"], acts, values_of(acts))
 
 
-def _act(act: dict[str, Any]) -> Act:
+def _act(act: Record) -> Act:
     # A requested slot is written ["slot", "phone"], which is no value.
     return Act(act["act"], tuple((slot, str(value)) for slot, value in act["slots"] if slot != "slot"))
 

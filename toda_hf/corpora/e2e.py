@@ -19,16 +19,17 @@ COURTESIES = ("greeting", "closing")
 
 
 def names_task(act: Act, turn: CorpusTurn) -> bool:
-    """`request(ticket)` states a goal, or offers to book: it asks for no value."""
+    """Return whether the act names a task, as `request(ticket)` does, and so asks for no value."""
     return not TASKS[turn.speaker].isdisjoint(act.bare_slots)
 
 
 def greets(act: Act, turn: CorpusTurn) -> bool:
+    """Return whether the act has a greeting among its slots."""
     return any(slot == "greeting" for slot, _ in act.values)
 
 
 def informs(act: Act, turn: CorpusTurn) -> bool:
-    """An agent's `inform` also carries notices and courtesies, which have rows of their own or none."""
+    """Return whether an `inform` gives facts. An agent's may hold only a notice or a courtesy."""
     return turn.speaker == USER or any(pair != NO_RESULT and pair[0] not in COURTESIES for pair in act.values)
 
 
@@ -68,6 +69,7 @@ ACT = re.compile(r"\s*(\w+)\((.*?)\)\s*(?=\w+\(|$)", re.DOTALL)
 
 
 def read(raw: RawData) -> Iterator[CorpusDialogue]:
+    """Yield the dialogues of the three domains, in seeded splits, since the publisher gives none."""
     dialogues: dict[str, list[CorpusTurn]] = {}
     for domain, download in FILES.items():
         path = raw.find(download)

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from toda_hf.corpora.alignment import Act, CorpusTurn, Row, Table, values_of
 from toda_hf.corpora.corpus import Corpus, CorpusDialogue, assign_splits
-from toda_hf.corpora.raw import Download, RawData, read_json
+from toda_hf.corpora.raw import Download, RawData, Record, read_json
 from toda_hf.data.labels import SYSTEM, USER
 
 BOOK = ("action", "book")
@@ -14,10 +13,12 @@ GREETING = re.compile(r"\b(hi|hello|hey|greetings|good (morning|afternoon|evenin
 
 
 def books(act: Act, turn: CorpusTurn) -> bool:
+    """Return whether the act is about making the booking."""
     return BOOK in act.values
 
 
 def has_other_value(act: Act, turn: CorpusTurn) -> bool:
+    """Return whether the act has a value besides the booking action."""
     return any(pair != BOOK for pair in act.values)
 
 
@@ -59,6 +60,7 @@ FRAME_POINTERS = {"ref", "ref_anaphora", "read", "write", "id"}
 
 
 def read(raw: RawData) -> Iterator[CorpusDialogue]:
+    """Yield the dialogues, with two participants' as the test split, as in the thesis."""
     path = raw.find(ARCHIVE)
     with raw.reading(path, ARCHIVE):
         dialogues = read_json(path)
@@ -70,13 +72,13 @@ def read(raw: RawData) -> Iterator[CorpusDialogue]:
             )
 
 
-def _turn(turn: dict[str, Any]) -> CorpusTurn:
+def _turn(turn: Record) -> CorpusTurn:
     acts = [_act(act) for act in turn["labels"]["acts"]]
     values = [(slot, value) for slot, value in values_of(acts) if slot not in ("intent", "action")]
     return CorpusTurn(SPEAKERS[turn["author"]], turn["text"], acts, values)
 
 
-def _act(act: dict[str, Any]) -> Act:
+def _act(act: Record) -> Act:
     slots = [(arg["key"], arg.get("val")) for arg in act["args"] if arg["key"] not in FRAME_POINTERS]
     return Act(
         act["name"],

@@ -1,16 +1,15 @@
 """M2M (sim-M and sim-R): simulated film and restaurant bookings, paraphrased by crowd workers."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from toda_hf.corpora.alignment import Act, CorpusTurn, Row, Table
 from toda_hf.corpora.corpus import Corpus, CorpusDialogue
-from toda_hf.corpora.raw import Download, RawData, read_json
+from toda_hf.corpora.raw import Download, RawData, Record, read_json
 from toda_hf.data.labels import SYSTEM, USER
 
 
 def has_spans(act: Act, turn: CorpusTurn) -> bool:
-    """The thesis's `x=y`. M2M's acts seldom name a slot, so the utterance's slot spans decide."""
+    """Return whether the turn has a value, the thesis's `x=y`. M2M marks those as spans, not in acts."""
     return bool(turn.values)
 
 
@@ -44,13 +43,15 @@ ARCHIVE = Download(
 
 
 def read(raw: RawData) -> Iterator[CorpusDialogue]:
+    """Yield the dialogues of sim-M and sim-R, in the publisher's splits."""
     for domain in ("sim-M", "sim-R"):
         yield from read_domain(raw, domain, read_turn)
 
 
 def read_domain(
-    raw: RawData, domain: str, turn: Callable[[str, dict[str, Any]], CorpusTurn]
+    raw: RawData, domain: str, turn: Callable[[str, Record], CorpusTurn]
 ) -> Iterator[CorpusDialogue]:
+    """Yield one domain's dialogues, where `turn` makes a speaker's turn of an exchange."""
     for name, split in (("train", "train"), ("dev", "validation"), ("test", "test")):
         path = raw.find(ARCHIVE, f"{domain}/{name}.json")
         with raw.reading(path, ARCHIVE):
@@ -64,7 +65,8 @@ def read_domain(
                 yield CorpusDialogue(f"{name}-{dialogue['dialogue_id']}", split, turns)
 
 
-def read_turn(speaker: str, exchange: dict[str, Any]) -> CorpusTurn:
+def read_turn(speaker: str, exchange: Record) -> CorpusTurn:
+    """Return one speaker's half of an exchange, with its acts and the values of its spans."""
     utterance = exchange[f"{speaker}_utterance"]
     values = [
         (span["slot"], " ".join(utterance["tokens"][span["start"] : span["exclusive_end"]]))

@@ -4,11 +4,10 @@ import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from toda_hf.corpora.alignment import Act, CorpusTurn, Row, Table
 from toda_hf.corpora.corpus import Corpus, CorpusDialogue
-from toda_hf.corpora.raw import Download, RawData, UnavailableError, read_json
+from toda_hf.corpora.raw import Download, RawData, Record, UnavailableError, read_json
 from toda_hf.data.labels import SYSTEM, USER
 
 logger = logging.getLogger(__name__)
@@ -17,15 +16,20 @@ BOOKABLE_INFORMS = "Restaurant-Inform Hotel-Inform Attraction-Inform Taxi-Inform
 
 
 def offers_booking(act: Act, turn: CorpusTurn) -> bool:
-    """The thesis's "ends in Booking-Inform(none=none)". Acts are stored in no order: any place counts."""
+    """Return whether the system offers to book, which is the thesis's "ends in Booking-Inform".
+
+    Acts are stored in no order, so that act counts at any place in the turn.
+    """
     return turn.speaker == SYSTEM and Act("Booking-Inform") in (turn.acts or ())
 
 
 def says_thanks(act: Act, turn: CorpusTurn) -> bool:
+    """Return whether the text thanks someone, whatever its act."""
     return "thank" in turn.text.lower()
 
 
 def says_bye(act: Act, turn: CorpusTurn) -> bool:
+    """Return whether the text says goodbye, whatever its act."""
     return bool(re.search(r"bye\b", turn.text, re.IGNORECASE))
 
 
@@ -64,6 +68,7 @@ VERSION_23 = Download(
 
 
 def read(raw: RawData) -> Iterator[CorpusDialogue]:
+    """Yield the dialogues of version 2.3 or else 2.1, in the publisher's splits."""
     version = _choose_version(raw)
     path = raw.find(version)
     splits = read_splits(raw, path)
@@ -75,7 +80,7 @@ def read(raw: RawData) -> Iterator[CorpusDialogue]:
 
 
 def read_splits(raw: RawData, data: Path) -> dict[str, str]:
-    """The split of each dialogue that is not for training."""
+    """Return the split of each dialogue that is not for training, from the lists beside `data`."""
     splits: dict[str, str] = {}
     for name, split in (("valListFile", "validation"), ("testListFile", "test")):
         # 2.0 calls its lists JSON, though they are lines. 2.3 and 2.4 may have none, and keep the ids of 2.1.
@@ -87,7 +92,7 @@ def read_splits(raw: RawData, data: Path) -> dict[str, str]:
 
 
 def _choose_version(raw: RawData) -> Download:
-    """2.3 if it is on disk, else 2.1 if that is; with neither, 2.3 if it can be downloaded."""
+    """Return the newest version on disk. With neither there, 2.3 is tried as a download first."""
     if raw.has(VERSION_23):
         return VERSION_23
     if raw.may_download and not raw.has(VERSION_21):
@@ -99,13 +104,13 @@ def _choose_version(raw: RawData) -> Download:
     return VERSION_21
 
 
-def _without_states(node: dict[str, Any]) -> dict[str, Any]:
+def _without_states(node: Record) -> Record:
     # The states are most of the file; dropping them while parsing keeps memory down.
     node.pop("metadata", None)
     return node
 
 
-def _turn(position: int, turn: dict[str, Any]) -> CorpusTurn:
+def _turn(position: int, turn: Record) -> CorpusTurn:
     acts = [
         Act(
             name,

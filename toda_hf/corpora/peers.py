@@ -11,6 +11,7 @@ SPEAKERS = {"A": "A", "B": "B", "g": "A", "f": "B"}  # MapTask's giver and follo
 
 
 def read(raw: RawData, archive: Download) -> Iterator[CorpusDialogue]:
+    """Yield the conversations of one archive, in the splits that it lists."""
     # The lists decide: MapTask's folders hold stray files of other splits.
     for name, split in (("train", "train"), ("val", "validation"), ("test", "test")):
         listing = raw.find(archive, f"metadata/{name}_split.txt")

@@ -1,11 +1,10 @@
 """The Schema-Guided Dialogue corpus: simulated dialogues in 20 domains, paraphrased by crowd workers."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from toda_hf.corpora.alignment import Act, CorpusTurn, Row, Table
 from toda_hf.corpora.corpus import Corpus, CorpusDialogue
-from toda_hf.corpora.raw import Download, RawData, read_json
+from toda_hf.corpora.raw import Download, RawData, Record, read_json
 from toda_hf.data.labels import SYSTEM, USER
 
 # Table 4.7 of the thesis.
@@ -35,6 +34,7 @@ SPEAKERS = {"USER": USER, "SYSTEM": SYSTEM}
 
 
 def read(raw: RawData) -> Iterator[CorpusDialogue]:
+    """Yield the dialogues in the publisher's splits."""
     for folder, split in (("train", "train"), ("dev", "validation"), ("test", "test")):
         for path in raw.find_all(ARCHIVE, f"{folder}/dialogues_*.json"):
             with raw.reading(path, ARCHIVE):
@@ -43,7 +43,7 @@ def read(raw: RawData) -> Iterator[CorpusDialogue]:
                     yield CorpusDialogue(f"{folder}-{dialogue['dialogue_id']}", split, turns)
 
 
-def _turn(turn: dict[str, Any]) -> CorpusTurn:
+def _turn(turn: Record) -> CorpusTurn:
     actions = [action for frame in turn["frames"] for action in frame["actions"]]
     values = [
         (action["slot"], value)

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from toda_hf.corpora import m2m, multiwoz
 from toda_hf.corpora.alignment import CorpusTurn
 from toda_hf.corpora.corpus import STATES, TEXT, Corpus, CorpusDialogue
-from toda_hf.corpora.raw import Download, RawData, read_json
+from toda_hf.corpora.raw import Download, RawData, Record, read_json
 from toda_hf.data.dialogue import State
 from toda_hf.data.labels import SYSTEM, USER
 from toda_hf.models.values import DONTCARE, normalise
@@ -38,6 +37,7 @@ VERSION_20 = Download("multiwoz20", multiwoz.VERSION_21.url.replace("_2.1", "_2.
 
 
 def read_multiwoz(raw: RawData, version: Download) -> Iterator[CorpusDialogue]:
+    """Yield one version's dialogues, with the state after each user turn and the system's offers."""
     path = raw.find(version)
     splits = multiwoz.read_splits(raw, path)
     with raw.reading(path, version):
@@ -49,7 +49,7 @@ def read_multiwoz(raw: RawData, version: Download) -> Iterator[CorpusDialogue]:
             yield CorpusDialogue(id_, splits.get(id_, "train"), turns)
 
 
-def _with_state(node: dict[str, Any]) -> dict[str, Any]:
+def _with_state(node: Record) -> Record:
     # Empty slots are most of the file; dropping them while parsing keeps memory down.
     if "metadata" in node:
         values = {
@@ -69,7 +69,7 @@ def _set_values(values: State) -> State:
     }
 
 
-def _turns(log: list[dict[str, Any]], system_acts: dict[str, Any]) -> Iterator[CorpusTurn]:
+def _turns(log: list[Record], system_acts: Record) -> Iterator[CorpusTurn]:
     topic = ""  # the domain of a `Booking` act is the latest that the system spoke of
     for position, turn in enumerate(log):
         is_system = position % 2
@@ -89,12 +89,14 @@ def _turns(log: list[dict[str, Any]], system_acts: dict[str, Any]) -> Iterator[C
         yield CorpusTurn(SYSTEM if is_system else USER, turn["text"], None, values, state=state)
 
 
-def _is_booking(act: tuple[str, Any]) -> bool:
+def _is_booking(act: tuple[str, object]) -> bool:
     return act[0].lower().startswith("booking")
 
 
 def read_m2m(raw: RawData, domain: str) -> Iterator[CorpusDialogue]:
-    def turn(speaker: str, exchange: dict[str, Any]) -> CorpusTurn:
+    """Yield the dialogues of sim-M or sim-R, with the state after each user turn."""
+
+    def turn(speaker: str, exchange: Record) -> CorpusTurn:
         pairs = exchange.get("dialogue_state") if speaker == USER else None
         state = None if pairs is None else _set_values({pair["slot"]: pair["value"] for pair in pairs})
         return replace(m2m.read_turn(speaker, exchange), acts=None, state=state)
