@@ -25,6 +25,7 @@ Conversations = Iterator[tuple[str, list[Utterance]]]  # each with its publisher
 
 
 def _read_twitter(path: Path) -> Conversations:
+    """Read the reshaped copy, in which each line has a `dialogue_id` and its `turns`."""
     with path.open(encoding="utf-8-sig") as lines:
         for record in map(json.loads, filter(str.strip, lines)):
             yield record["dialogue_id"], [Utterance(t["speaker"], t["text"]) for t in record["turns"]]
@@ -81,8 +82,8 @@ def _read_nlupp(path: Path) -> Conversations:
         yield f"{path.parent.name}-{path.stem}-{number}", [utterance]
 
 
-def _archive(folder: str, homepage: str, revision: str, holds: str) -> Download:
-    return Download(folder, f"{homepage}/archive/{revision}.zip", holds)
+def _archive(folder: str, homepage: str, commit: str, holds: str) -> Download:
+    return Download(folder, f"{homepage}/archive/{commit}.zip", holds)
 
 
 TWITTER_HOME = "https://github.com/IBM/twitter-customer-care-document-prediction"
@@ -106,7 +107,7 @@ STAR = Publisher(
     terms="MIT",
     citation="Mosig, Mehri and Kober. STAR: A Schema-Guided Dialog Dataset for Transfer Learning. "
     "arXiv:2010.11853, 2020.",
-    download=_archive("star", STAR_HOME, "master", "dialogues/*.json"),
+    download=_archive("star", STAR_HOME, "3058975092cdd09798e4a3a9e4ae135755824545", "dialogues/*.json"),
 )
 FLODIAL = Publisher(
     title="FloDial",
@@ -114,14 +115,16 @@ FLODIAL = Publisher(
     terms="CDLA-Sharing-1.0",
     citation="Raghu, Agarwal, Joshi and Mausam. End-to-End Learning of Flowchart Grounded Task-Oriented "
     "Dialogs. EMNLP 2021.",
-    download=_archive("flodial", FLODIAL_HOME, "dataset", "dialogs/test_dialogs.json"),
+    download=_archive(
+        "flodial", FLODIAL_HOME, "71c782e1d7297d50aff186c77b0921113b6277d0", "dialogs/test_dialogs.json"
+    ),
 )
 BCONTRAST = Publisher(
     title="BConTrasT",
     homepage=BCONTRAST_HOME,
     terms="CC BY-SA 4.0",
     citation="Farajian et al. Findings of the WMT 2020 Shared Task on Chat Translation. WMT 2020.",
-    download=_archive("bcontrast", BCONTRAST_HOME, "master", "train.json"),
+    download=_archive("bcontrast", BCONTRAST_HOME, "ad3edf20a97654a8105a22da585c5426c9fbe646", "train.json"),
 )
 TAU2 = Publisher(
     title="tau2-bench",
@@ -138,7 +141,12 @@ MULTIDOGO = Publisher(
     terms="CDLA-Permissive-1.0",
     citation="Peskov et al. Multi-Domain Goal-Oriented Dialogues (MultiDoGO): Strategies toward Curating and "
     "Annotating Large Scale Dialogue Data. EMNLP 2019.",
-    download=_archive("multidogo", MULTIDOGO_HOME, "master", "splits_annotated_at_sentence_level/*/*.tsv"),
+    download=_archive(
+        "multidogo",
+        MULTIDOGO_HOME,
+        "286e8f05437382bd08b93cd6b66b6d25ed4a9a49",
+        "splits_annotated_at_sentence_level/*/*.tsv",
+    ),
 )
 NLUPP = Publisher(
     title="NLU++",
