@@ -119,7 +119,7 @@ def test_a_dry_run_lists_what_a_push_sends(hub, dataset, monkeypatch):
 def test_a_public_dataset_leaves_out_what_may_not_be_passed_on(hub, dataset):
     toda("push", dataset, REPO, "--private")
     repo = hub.repos["dataset", REPO]
-    assert set(repo.files) == {str(path.relative_to(dataset)) for path in dataset.rglob("*.*")}
+    assert set(repo.files) == {str(path.relative_to(dataset)) for path in dataset.rglob("[!.]*.*")}
 
     said = toda("push", dataset, REPO).err
     assert "Leaving out M2M, Frames, E2E, SwDA" in said

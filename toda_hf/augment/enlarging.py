@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
-from toda_hf.augment.method import Dialogue
+from toda_hf.augment.method import DialogueRows, TurnRow
 from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.data.rows import group_dialogues
 from toda_hf.logs.frames import is_dataset
@@ -20,9 +20,13 @@ ORIGIN_COLUMNS = ("source_id", "augmentation")
 
 
 def new_dialogues(
-    dialogues: Sequence[Dialogue], method: str, level: float = 1.0, seed: int = 0, models: Sequence[str] = ()
-) -> tuple[list[Dialogue], Counter[str]]:
-    """The new dialogues, and the number of rewrites that were dropped for each reason."""
+    dialogues: Sequence[DialogueRows],
+    method: str,
+    level: float = 1.0,
+    seed: int = 0,
+    models: Sequence[str] = (),
+) -> tuple[list[DialogueRows], Counter[str]]:
+    """Return the new dialogues, and the number of rewrites that were dropped for each reason."""
     check_method(method, level)
     module = import_module(f"{__package__}.{method.replace('-', '_')}")  # some take seconds to import
     worker = getattr(module, method.title().replace("-", ""))(dialogues, models)
@@ -50,6 +54,7 @@ def new_dialogues(
 
 
 def check_method(method: str, level: float) -> None:
+    """Raise a `TodaError` unless the method exists and the level is a share."""
     if method not in METHODS:
         raise TodaError(
             f"No method is named {method!r}.{did_you_mean(method, METHODS)} Choose from {', '.join(METHODS)}."
@@ -61,7 +66,7 @@ def check_method(method: str, level: float) -> None:
 def augment_turns(
     turns: Any, method: str, *, level: float = 1.0, seed: int = 0, model: str | Sequence[str] = ()
 ) -> Any:
-    """Give the training turns, followed by those of new dialogues whose `labels` or `state` stay true.
+    """Return the training turns, followed by those of new dialogues whose `labels` or `state` stay true.
 
     Each new turn has the `source_id` of the dialogue that it came from, and its `augmentation`.
 
@@ -69,7 +74,14 @@ def augment_turns(
         turns: A split of the dataset, or a list of dicts with its columns; the result is of the same kind.
         method: `entity-replacement`, `crop`, `rotate`, `sequential`, `paraphrase` or `translate`.
         level: The share of the dialogues to make a new one of.
+        seed: The same seed gives the same dialogues.
         model: In place of the method's own. `translate` takes one for each direction, or one for both.
+
+    Example:
+        ```python
+        train = load_dataset("toda", "sim-m-states", split="train")
+        larger = augment_turns(train, "entity-replacement", level=0.5)
+        ```
     """
     return enlarged(turns, method, level, seed, [model] if isinstance(model, str) else model)[0]
 
@@ -77,6 +89,7 @@ def augment_turns(
 def enlarged(
     turns: Any, method: str, level: float, seed: int, models: Sequence[str]
 ) -> tuple[Any, Counter[str]]:
+    """Return what `augment_turns` does, and the number of rewrites that were dropped for each reason."""
     rows = turns.to_list() if is_dataset(turns) else _checked(turns)
     has_pairs = any(isinstance(row.get("state"), list) for row in rows)
     readable = [
@@ -97,7 +110,7 @@ def enlarged(
     return result, dropped
 
 
-def _checked(turns: Any) -> list[Any]:
+def _checked(turns: object) -> list[TurnRow]:
     if isinstance(turns, str | Mapping) or not isinstance(turns, Iterable):
         raise TodaError("Give a list of turns, or one split of a dataset.")
     rows = list(turns)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from toda_hf.augment.mentions import is_copyable, mentions, pairs_of, replace_values
-from toda_hf.augment.method import Dialogue, Method
+from toda_hf.augment.method import DialogueRows, Method
 from toda_hf.models.values import VARIANTS, loose, normalise, words_of
 
 TELLING_LETTERS = 4  # a word of a name that is shorter seldom stands for the name
@@ -15,7 +15,9 @@ SLIP_SHARE = (
 
 
 class EntityReplacement(Method):
-    def __init__(self, corpus: Sequence[Dialogue], models: Sequence[str]) -> None:
+    """Swaps a dialogue's slot values for others that the corpus has for the same slots."""
+
+    def __init__(self, corpus: Sequence[DialogueRows], models: Sequence[str]) -> None:
         super().__init__(corpus, models)
         # Only values that are said somewhere as they are labelled, so that no slip of the labels spreads.
         self._values: dict[str, dict[str, str]] = defaultdict(dict)
@@ -36,13 +38,13 @@ class EntityReplacement(Method):
             for key in lone if len(lone) < SLIP_SHARE * counts.total() else ():
                 del self._values[slot][key]
 
-    def apply(self, dialogues: Sequence[Dialogue], rng: random.Random) -> Iterator[Dialogue | None]:
+    def apply(self, dialogues: Sequence[DialogueRows], rng: random.Random) -> Iterator[DialogueRows | None]:
         for turns in dialogues:
             swaps = self._choose(turns, rng)
             yield _swapped(turns, swaps) if swaps else None
 
-    def _choose(self, turns: Dialogue, rng: random.Random) -> dict[str, str]:
-        """One new value for each old one, which all the slots that shared the old one can have."""
+    def _choose(self, turns: DialogueRows, rng: random.Random) -> dict[str, str]:
+        """Return a new value for each old one, which fits all the slots that shared the old one."""
         slots_of: dict[str, set[str]] = defaultdict(set)
         for slot, value in (pair for turn in turns for pair in pairs_of(turn) if is_copyable(pair[1])):
             slots_of[loose(value)].add(slot)
@@ -57,8 +59,8 @@ class EntityReplacement(Method):
                 swaps[key] = own[0][chosen]
         return swaps
 
-    def _unsafe(self, turns: Dialogue) -> set[str]:
-        """Values of which a trace would stay: implied, inflected, or also called by a part of their name."""
+    def _unsafe(self, turns: DialogueRows) -> set[str]:
+        """Return the values that a swap would leave a trace of: implied, inflected or shortened ones."""
         values = {value for turn in turns for _, value in pairs_of(turn)}
         spelt = set(map(normalise, values))
         unsafe, said, rest = set(), set(), set()
@@ -77,7 +79,7 @@ class EntityReplacement(Method):
         return unsafe
 
 
-def _said(turns: Dialogue, values: set[str] | None = None) -> Iterator[tuple[str, str]]:
+def _said(turns: DialogueRows, values: set[str] | None = None) -> Iterator[tuple[str, str]]:
     values = values or {value for turn in turns for _, value in pairs_of(turn)}
     for turn in turns:
         yield from ((turn["text"][start:end], key) for start, end, key in mentions(turn["text"], values))
@@ -87,13 +89,13 @@ def _words(text: str) -> set[str]:
     return {word.key for word in words_of(text) if word.key.isalpha()}
 
 
-def _swapped(turns: Dialogue, swaps: dict[str, str]) -> Dialogue:
+def _swapped(turns: DialogueRows, swaps: dict[str, str]) -> DialogueRows:
     values = {value for turn in turns for _, value in pairs_of(turn)}
 
     def new(value: str) -> str:
         return swaps.get(loose(value), value)
 
-    changed: Dialogue = [turn | {"text": replace_values(turn["text"], swaps, values)} for turn in turns]
+    changed: DialogueRows = [turn | {"text": replace_values(turn["text"], swaps, values)} for turn in turns]
     for turn in changed:
         if turn.get("state"):
             turn["state"] = {slot: new(value) for slot, value in turn["state"].items()}

@@ -12,8 +12,10 @@ MAX_TOKENS = 128  # a longer text is left alone, where cutting it would lose its
 
 
 class Generator:
+    """A sequence-to-sequence model that rewrites texts in batches."""
+
     def __init__(self, name: str, instruction: str) -> None:
-        """The instruction goes before each text for a T5, which does many tasks. Other models do one."""
+        """Load the model. A T5 does many tasks, so it gets the instruction before each text."""
         device = torch.accelerator.current_accelerator(check_available=True)
         is_halved = native_precision(on_cpu=device is None) == "bf16"  # T5 overflows in fp16
         dtype = torch.bfloat16 if is_halved else torch.float32
@@ -33,7 +35,7 @@ class Generator:
 
     @torch.inference_mode()
     def __call__(self, texts: list[str], beams: int) -> list[list[str]]:
-        """Each text's beams, the likeliest first."""
+        """Return the beams for each text, the likeliest first, and none for an empty or too long text."""
         prompts = [self._prefix + text.encode(errors="ignore").decode() for text in texts]
         ids = self._tokenizer(prompts, verbose=False)["input_ids"] if texts else []
         fitting = [at for at, text in enumerate(texts) if text and len(ids[at]) <= self._limit]

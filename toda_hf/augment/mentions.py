@@ -10,18 +10,21 @@ from toda_hf.models.values import DONTCARE, loose, normalise, phrases, words_of
 
 
 def is_copyable(value: str) -> bool:
-    """Whether a turn would say the value itself, as it does not say `dontcare`, or `yes` for parking."""
+    """Return whether a turn would say the value itself. None says `dontcare`, or `yes` for parking."""
     return normalise(value) not in ("", DONTCARE, *TRUTHS)
 
 
 def pairs_of(turn: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """The slots and values of a turn's state, and those that it lists as mentioned."""
+    """Return the slots and values of a turn's state, and those that it lists as mentioned."""
     listed = [(pair["slot"], pair["value"]) for pair in turn.get("values") or ()]
     return [*(turn.get("state") or {}).items(), *listed]
 
 
 def mentions(text: str, values: Iterable[str]) -> Iterator[tuple[int, int, str]]:
-    """The start, the end and the `loose` form of each. `north` inside `North American` is not one."""
+    """Yield the start, the end and the `loose` form of each value that the text mentions.
+
+    The longest value wins, so `north` inside `North American` is not a mention.
+    """
     wanted, words = set(map(loose, values)), words_of(text)
     longest = {first: (last, key) for (first, last), key in phrases(words) if key in wanted}
     reached = -1
@@ -32,7 +35,12 @@ def mentions(text: str, values: Iterable[str]) -> Iterator[tuple[int, int, str]]
 
 
 def replace_values(text: str, swaps: Mapping[str, str], values: Iterable[str]) -> str:
-    """`swaps` has the new value for each `loose` form. `values` are all that the text may mention."""
+    """Return the text with some of its values replaced.
+
+    Args:
+        swaps: The new value for each `loose` form of an old one.
+        values: All that the text may mention, so that no part of a longer value is replaced.
+    """
     for start, end, key in reversed(list(mentions(text, values))):
         if key in swaps:
             new = swaps[key]

@@ -1,12 +1,12 @@
-"""What an augmentation is."""
+"""The base class of the augmentation methods, and the rows that they work on."""
 
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-Turn = dict[str, Any]  # a row of the one table, with `labels` as names or `state` as a mapping
-Dialogue = list[Turn]
+TurnRow = dict[str, Any]  # a turn with all of the user's columns, and with `state` as a mapping
+DialogueRows = list[TurnRow]
 
 
 class Method:
@@ -19,10 +19,10 @@ class Method:
 
     default_models: tuple[str, ...] = ()
 
-    def __init__(self, corpus: Sequence[Dialogue], models: Sequence[str]) -> None:
+    def __init__(self, corpus: Sequence[DialogueRows], models: Sequence[str]) -> None:
         self.models = tuple(models) or self.default_models
         self.dropped: Counter[str] = Counter()  # rewrites, by the reason
 
-    def apply(self, dialogues: Sequence[Dialogue], rng: random.Random) -> Iterator[Dialogue | None]:
-        """For each dialogue its new form, or None where the method has none."""
+    def apply(self, dialogues: Sequence[DialogueRows], rng: random.Random) -> Iterator[DialogueRows | None]:
+        """Yield the new form of each dialogue, or None where the method cannot make one."""
         raise NotImplementedError

@@ -10,6 +10,8 @@ BEAMS = 4
 
 
 class Paraphrase(Rewriting):
+    """Rewords a turn as the longest of a model's paraphrases that keeps its labels true."""
+
     default_models = ("tuner007/pegasus_paraphrase",)
 
     def rewrites(self, texts: list[str], rng: random.Random) -> Iterator[list[str]]:

@@ -1,12 +1,17 @@
 """A sentence as the fragments that hang from the root of its dependency parse (Şahin and Steedman 2018)."""
 
+from __future__ import annotations
+
 import random
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from toda_hf.augment.method import Dialogue
+from toda_hf.augment.method import DialogueRows
 from toda_hf.augment.rewriting import Rewriting
 from toda_hf.data.errors import TodaError, first_line
+
+if TYPE_CHECKING:  # spaCy is optional
+    from spacy.tokens import Span, Token
 
 # Subjects, objects and obliques, in the labels of spaCy's English models and of Universal Dependencies.
 MOVABLE = "nsubj nsubjpass dobj obj iobj dative attr acomp prep obl npadvmod xcomp advcl"
@@ -14,16 +19,20 @@ CANDIDATES = 6
 
 
 class Sentence(NamedTuple):
-    opening: list[Any]  # tokens that stay in front, as "Yes,"
-    root: list[Any]  # with all that is not a fragment: auxiliaries, negation, further clauses
-    fragments: list[list[Any]]
-    closing: list[Any]  # the last punctuation
+    """The tokens of a sentence, grouped into the parts that may move and those that may not."""
+
+    opening: list[Token]  # tokens that stay in front, as "Yes,"
+    root: list[Token]  # with all that is not a fragment: auxiliaries, negation, further clauses
+    fragments: list[list[Token]]
+    closing: list[Token]  # the last punctuation
 
 
 class ParseRewriting(Rewriting):
+    """The base of the methods that rearrange the fragments of a spaCy parse."""
+
     default_models = ("en_core_web_sm",)
 
-    def __init__(self, corpus: Sequence[Dialogue], models: Sequence[str]) -> None:
+    def __init__(self, corpus: Sequence[DialogueRows], models: Sequence[str]) -> None:
         super().__init__(corpus, models)
         try:
             import spacy
@@ -40,8 +49,8 @@ class ParseRewriting(Rewriting):
                 f"Run: python -m spacy download {self.models[0]}"
             ) from error
 
-    def rearranged(self, sentence: Sentence, rng: random.Random) -> list[Any] | None:
-        """The tokens between the opening and the closing, or None if the sentence lacks the fragments."""
+    def rearranged(self, sentence: Sentence, rng: random.Random) -> list[Token] | None:
+        """Return the new tokens between the opening and the closing, or None if too few can move."""
         raise NotImplementedError
 
     def rewrites(self, texts: list[str], rng: random.Random) -> Iterator[list[str]]:
@@ -52,7 +61,7 @@ class ParseRewriting(Rewriting):
                 for _ in range(CANDIDATES)
             ]
 
-    def _reword(self, span: Any, sentence: Sentence, rng: random.Random) -> str:
+    def _reword(self, span: Span, sentence: Sentence, rng: random.Random) -> str:
         middle = self.rearranged(sentence, rng)
         if middle is None:
             return span.text
@@ -67,14 +76,14 @@ class ParseRewriting(Rewriting):
         return text
 
 
-def _split(span: Any) -> Sentence:
+def _split(span: Span) -> Sentence:
     tokens = list(span)
     start = next((at for at, token in enumerate(tokens) if token.dep_ not in ("intj", "punct")), 0)
     end = max((at + 1 for at, token in enumerate(tokens) if not token.is_punct), default=len(tokens))
     middle = tokens[start:end]
 
-    def is_whole(fragment: list[Any]) -> bool:
-        """The "I" of "I'd" cannot go without its "'d", nor a question without its "what"."""
+    def is_whole(fragment: list[Token]) -> bool:
+        """Return whether a fragment can move alone. The "I" of "I'd" cannot, nor a question's "what"."""
         following = span.doc[fragment[-1].i + 1 : fragment[-1].i + 2].text
         return not following.startswith(("'", "\u2019")) and not fragment[0].tag_.startswith("W")
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from toda_hf.augment.mentions import is_copyable, mentions, pairs_of
-from toda_hf.augment.method import Dialogue, Method, Turn
+from toda_hf.augment.method import DialogueRows, Method, TurnRow
 from toda_hf.data.dialogue import State
 from toda_hf.data.labels import SYSTEM
 from toda_hf.models.values import VARIANTS, changes, loose, words_of
@@ -30,11 +30,13 @@ SMALL_WORDS = 3  # letters
 
 
 class Rewriting(Method):
+    """The base of the methods that reword the user's turns. A subclass only proposes rewrites."""
+
     def rewrites(self, texts: list[str], rng: random.Random) -> Iterator[list[str]]:
-        """For each text, what could stand in its place, the best first."""
+        """Yield, for each text, the rewrites that could stand in its place, the best first."""
         raise NotImplementedError
 
-    def apply(self, dialogues: Sequence[Dialogue], rng: random.Random) -> Iterator[Dialogue | None]:
+    def apply(self, dialogues: Sequence[DialogueRows], rng: random.Random) -> Iterator[DialogueRows | None]:
         texts = list(
             dict.fromkeys(turn["text"] for turns in dialogues for turn in turns if _is_reworded(turn))
         )
@@ -49,7 +51,7 @@ class Rewriting(Method):
                 state = state if turn.get("state") is None else turn["state"]
             yield new if new != turns else None
 
-    def _first_true(self, candidates: list[str], turn: Turn, before: State, values: set[str]) -> str:
+    def _first_true(self, candidates: list[str], turn: TurnRow, before: State, values: set[str]) -> str:
         candidates = [text for text in candidates if _keys(text) and _keys(text) != _keys(turn["text"])]
         faults = [fault_of(text, turn, before, values) for text in candidates]
         if None in faults:
@@ -58,8 +60,8 @@ class Rewriting(Method):
         return turn["text"]
 
 
-def fault_of(rewrite: str, turn: Turn, before: State, values: set[str]) -> str | None:
-    """Why the turn's labels would not be true of the rewrite, if they would not."""
+def fault_of(rewrite: str, turn: TurnRow, before: State, values: set[str]) -> str | None:
+    """Return why the turn's labels would be false of the rewrite, or None if they stay true."""
     old, new = turn["text"].lower(), rewrite.lower()
     said, kept = _values_in(old, values), _values_in(new, values)
     if said.keys() != kept.keys() or _numbers(old) != _numbers(new):
@@ -80,8 +82,10 @@ def fault_of(rewrite: str, turn: Turn, before: State, values: set[str]) -> str |
     return None
 
 
-def _is_reworded(turn: Turn) -> bool:
-    return turn["speaker"] != SYSTEM and bool(turn["text"].strip())
+def _is_reworded(turn: TurnRow) -> bool:
+    # No rule can tell whether a rewrite still shows frustration, or any other signal.
+    has_signals = isinstance(turn.get("signals"), list) and bool(turn["signals"])
+    return turn["speaker"] != SYSTEM and bool(turn["text"].strip()) and not has_signals
 
 
 def _keys(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""`toda augment`."""
+"""The command `toda augment`, which enlarges a training split."""
 
 import logging
 from pathlib import Path
@@ -19,15 +19,18 @@ def augment(
     out: Annotated[Path, typer.Option("-o", "--out", help="The new dataset's folder.")],
     data: Annotated[Path, typer.Option(help="The built dataset.")] = Path("toda"),
     level: Annotated[
-        str, typer.Option(metavar="SHARE", help="Of the dialogues to make a new one of, as 0.25 or 25%.")
+        str,
+        typer.Option(
+            metavar="SHARE", help="The share of the dialogues to make a new one of, as 0.25 or 25%."
+        ),
     ] = "100%",
     seed: Annotated[int, typer.Option(help="The same seed gives the same dataset.")] = 0,
     model: Annotated[
         list[str] | None,
-        typer.Option(help="In place of the method's own. For translate: one for both ways, or one for each."),
+        typer.Option(help="A model in place of the method's own. Translate takes one, or one for each way."),
     ] = None,
 ) -> None:
-    """Write a dataset with one config, to whose training split a method adds dialogues with true labels."""
+    """Copy a config to another dataset, with new dialogues in its training split."""
     try:
         number = float(level.strip().removesuffix("%").replace(",", "."))
     except ValueError:

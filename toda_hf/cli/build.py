@@ -1,4 +1,4 @@
-"""`toda build`."""
+"""The command `toda build`, which adds corpora to the dataset."""
 
 from pathlib import Path
 from typing import Annotated
@@ -24,7 +24,7 @@ def build(
     ] = None,
     download: Annotated[bool, typer.Option(help="Download what --raw lacks.")] = True,
 ) -> None:
-    """Build the dataset: Parquet files and a card, for `load_dataset`."""
+    """Build the dataset for `load_dataset`, or add corpora to it."""
     # An option takes one value, so the rest of `--corpus sgd m2m` arrives as arguments.
     if more and not corpus:
         raise TodaError(f"Unexpected {more[0]!r}. Name corpora after --corpus, and their folder after --raw.")

@@ -1,18 +1,20 @@
-"""Builds the dataset: Parquet files for every config, and the card that lists them."""
+"""Builds corpora into the dataset: Parquet files for every config, and the card that lists them."""
 
 import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from toda_hf.corpora import CORPORA
-from toda_hf.corpora.card import BuiltCorpus, check_dataset_folder, write_card
+from toda_hf.corpora.built import BuiltCorpus
+from toda_hf.corpora.card import AUGMENTED_KEY, is_built_dataset, read_built, read_header, render_card
 from toda_hf.corpora.columns import AS_READ, ROWS_PER_GROUP, rows_of, write_known_values, write_split
 from toda_hf.corpora.corpus import SPLITS, STATES, TEXT, Corpus
+from toda_hf.corpora.folder import Update, updating
 from toda_hf.corpora.raw import RawData, UnavailableError
 from toda_hf.data.errors import TodaError, did_you_mean
-from toda_hf.outputs import staged_folder
 
 logger = logging.getLogger(__name__)
 
@@ -23,57 +25,87 @@ NAMES = list(dict.fromkeys([*CORPORA, *GROUPS]))
 def build_dataset(
     raw: Path, out: Path, names: Sequence[str] = (), download: bool = True
 ) -> list[BuiltCorpus]:
-    """Build the named corpora, and what can be had of the named groups or, with no names, of all."""
+    """Add corpora to the dataset in `out`, and return all that it then holds.
+
+    A corpus that the dataset already has is built anew. Its other corpora stay, as do the user's own files
+    and edits to the card.
+
+    Args:
+        raw: The folder of the publishers' files.
+        out: The dataset's folder, which need not exist.
+        names: The corpora or groups to build, or nothing for all. Only a named corpus must be available.
+        download: Whether to download what `raw` lacks.
+    """
     for name in names:
         if name not in NAMES:
             raise TodaError(
                 f"No corpus is named {name!r}.{did_you_mean(name, NAMES)} Choose from {', '.join(NAMES)}."
             )
-    check_dataset_folder(out)
+    if is_built_dataset(out) and AUGMENTED_KEY in read_header(out):
+        raise TodaError(f"{out} is an augmented dataset, which would be overwritten. Choose another --out.")
 
-    built = []
-    test_texts: set[str] = set()
-    with staged_folder(out) as stage:
+    with updating(out) as update:
+        parts = {}
         for corpus in CORPORA.values():
             if names and {corpus.name, *corpus.groups}.isdisjoint(names):
                 continue
             logger.info("Reading %s", corpus.title)
             try:
-                built.append(_build_corpus(corpus, RawData(raw, download), stage, test_texts))
+                parts[corpus.name] = _build_corpus(corpus, RawData(raw, download), update.stage)
             except UnavailableError as error:
                 if corpus.name in names:
                     raise
                 logger.warning("Skipping %s. %s", corpus.title, error)
-        if not built:
+        if not parts:
             raise TodaError(f"No corpus could be had. Put at least one under {raw}, as the warnings say.")
-        write_card(stage, built)
+        if is_built_dataset(out):
+            parts |= {part.corpus.name: part for part in read_built(out, but=parts)}
+        built = [parts[name] for name in CORPORA if name in parts]
+        _withhold_test_text(built, update)
+        files = [name for part in built for name in part.files]
+        card = render_card(update.locate, built)
+        update.commit(card, files, lambda: render_card(out.joinpath, read_built(out)))
     return built
 
 
-def _build_corpus(corpus: Corpus, raw: RawData, out: Path, test_texts: set[str]) -> BuiltCorpus:
+def _build_corpus(corpus: Corpus, raw: RawData, stage: Path) -> BuiltCorpus:
     tables = _read_splits(corpus, raw)
     original_names = sorted(
         {name for table in tables.values() for names in table["original"].to_pylist() for name in names or ()}
     )
     built = BuiltCorpus(corpus, raw.used)
-    if "test" in tables:
-        test_texts.update(map(_letters, tables["test"]["text"].to_pylist()))
-    if corpus.schemas == (TEXT,):  # DSTC8's spans are cut from SGD
-        read = tables["train"]
-        tables["train"] = read.filter([_letters(text) not in test_texts for text in read["text"].to_pylist()])
-        built.withheld = read.num_rows - tables["train"].num_rows
     for split, table in tables.items():
-        built.count(split, table)
-    for schema in corpus.schemas:
-        for split in built.splits(schema):
-            write_split(tables[split], schema, original_names, out / built.file(schema, split))
+        for schema in corpus.schemas:
+            if schema != TEXT or split == "train":
+                write_split(table, schema, original_names, stage / built.file(schema, split))
+        built.count(split, stage / built.file(corpus.schemas[0], split))
     if STATES in corpus.schemas:
-        write_known_values(built.known_values, out / built.known_values_file)
+        write_known_values(built.known_values, stage / built.known_values_file)
     return built
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+def _withhold_test_text(built: list[BuiltCorpus], update: Update) -> None:
+    """Remove the lone utterances that any test split also has, whichever of the two was built first.
+
+    DialoGLUE's spans of DSTC8, for one, are cut from SGD.
+    """
+    lone = [part for part in built if part.corpus.schemas == (TEXT,) and part.turns["train"]]
+    if not lone:
+        return
+    tests = [part.file(part.corpus.schemas[0], "test") for part in built if part.turns["test"]]
+    held_out = {text for name in tests for text in _letters(pq.read_table(update.locate(name)))}
+    for part in lone:
+        name = part.file(TEXT, "train")
+        table = pq.read_table(update.locate(name))
+        kept = table.filter([text not in held_out for text in _letters(table)])
+        if kept.num_rows < table.num_rows:
+            part.withheld += table.num_rows - kept.num_rows
+            write_split(kept, TEXT, (), update.stage / name)
+            part.count("train", update.stage / name)
+
+
+def _letters(table: pa.Table) -> list[str]:
+    return ["".join(filter(str.isalnum, text.casefold())) for text in table["text"].to_pylist()]
 
 
 def _read_splits(corpus: Corpus, raw: RawData) -> dict[str, pa.Table]:

@@ -39,6 +39,7 @@ AS_READ = _schema(
 
 
 def rows_of(corpus: Corpus, dialogue: CorpusDialogue) -> Iterator[dict[str, object]]:
+    """Yield a row for each turn of the dialogue, with every column that any schema may need."""
     for turn_id, turn in enumerate(dialogue.turns):
         try:
             labels = _among(ACTS, turn.labels) if corpus.table is None else corpus.table.align(turn)
@@ -96,10 +97,11 @@ def write_split(table: pa.Table, schema: str, original_names: Sequence[str], pat
 
 
 def known_values(train: pa.Table) -> dict[str, list[str]]:
-    """From the training split alone: a publisher's own list also has the test split's values."""
+    """Return each slot's values in the training split. A publisher's own list would leak test values."""
     states = train["state"].to_pylist()
     return count_values(((pair["slot"], pair["value"]) for pair in state or ()) for state in states)
 
 
 def write_known_values(values: dict[str, list[str]], path: Path) -> None:
+    """Write each slot's values as JSON."""
     path.write_text(json.dumps(values, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from sacrebleu.metrics import BLEU
 
-from toda_hf.augment.method import Dialogue
+from toda_hf.augment.method import DialogueRows
 from toda_hf.corpora.card import AUGMENTED_KEY, is_built_dataset, read_header
 from toda_hf.corpora.loading import load_split, read_rows
 from toda_hf.data.errors import TodaError
@@ -24,7 +24,7 @@ def statistics(folders: Sequence[Path]) -> list[list[str]]:
             raise TodaError(f"{folder} is not a dataset that `toda augment` wrote.")
         dialogues = read_rows(load_split(str(folder), header["configs"][0]["config_name"], "train"))
         by_id = {turns[0]["dialogue_id"]: turns for turns in dialogues}
-        groups: dict[str, list[Dialogue]] = {}
+        groups: dict[str, list[DialogueRows]] = {}
         for turns in dialogues:
             groups.setdefault(turns[0]["augmentation"] or ORIGINAL, []).append(turns)
         for method, own in groups.items():
@@ -34,17 +34,17 @@ def statistics(folders: Sequence[Path]) -> list[list[str]]:
     return rows
 
 
-def _texts(turns: Dialogue) -> list[str]:
+def _texts(turns: DialogueRows) -> list[str]:
     return [turn["text"] for turn in turns if turn["speaker"] != SYSTEM]
 
 
-def _sizes(dialogues: list[Dialogue]) -> list[str]:
+def _sizes(dialogues: list[DialogueRows]) -> list[str]:
     words = [len(text.split()) for turns in dialogues for text in _texts(turns)]
     means = (len(words) / len(dialogues), fmean(words or [0]))
     return [f"{len(dialogues):,}", f"{len(words):,}", *(f"{mean:.1f}" for mean in means)]
 
 
-def _bleu(new: list[Dialogue], sources: list[Dialogue]) -> str:
+def _bleu(new: list[DialogueRows], sources: list[DialogueRows]) -> str:
     """Return the BLEU-2, from 0 to 1, of the new turns against their sources' turns in the same places."""
     pairs = [
         pair
