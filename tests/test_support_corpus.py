@@ -1,6 +1,7 @@
 """The support corpus: the conversations and labels in the package, and the configs built from them."""
 
 import json
+import shutil
 from collections import Counter
 from functools import cache
 
@@ -138,6 +139,10 @@ def test_labels_are_joined_with_each_publishers_text(package, tmp_path):
 
     write_star(raw, 7, ("Wizard", "star!", "hello"), ("User", "star?", None))
     assert "Conversation 7 of STAR has other turns" in build(tmp_path).error
+
+    shutil.rmtree(raw / "star")
+    assert "has support with STAR, which this build would lose" in build(tmp_path).err
+    assert rows(tmp_path, "support") == found
 
 
 def test_mapped_rows_say_which_labels_they_settle(package, tmp_path):

@@ -3,7 +3,6 @@
 from toda_hf.corpora import dialoglue, dstc, e2e, frames, m2m, multiwoz, peers, sgd, states, support
 
 _ALIGNED = [module.CORPUS for module in (dstc, m2m, frames, sgd, e2e, multiwoz)]
-# DialoGLUE's come last, to be checked against the test splits of all the others.
 CORPORA = {
     corpus.name: corpus
     for corpus in (

@@ -9,7 +9,14 @@ import pyarrow.parquet as pq
 
 from toda_hf.corpora import CORPORA
 from toda_hf.corpora.built import BuiltCorpus
-from toda_hf.corpora.card import AUGMENTED_KEY, is_built_dataset, read_built, read_header, render_card
+from toda_hf.corpora.card import (
+    AUGMENTED_KEY,
+    SOURCES_KEY,
+    is_built_dataset,
+    read_built,
+    read_header,
+    render_card,
+)
 from toda_hf.corpora.columns import AS_READ, ROWS_PER_GROUP, rows_of, write_known_values, write_split
 from toda_hf.corpora.corpus import SPLITS, STATES, TEXT, Corpus
 from toda_hf.corpora.folder import Update, updating
@@ -51,7 +58,7 @@ def build_dataset(
                 continue
             logger.info("Reading %s", corpus.title)
             try:
-                parts[corpus.name] = _build_corpus(corpus, RawData(raw, download), update.stage)
+                parts[corpus.name] = _build_corpus(corpus, RawData(raw, download), update)
             except UnavailableError as error:
                 if corpus.name in names:
                     raise
@@ -68,8 +75,9 @@ def build_dataset(
     return built
 
 
-def _build_corpus(corpus: Corpus, raw: RawData, stage: Path) -> BuiltCorpus:
-    tables = _read_splits(corpus, raw)
+def _build_corpus(corpus: Corpus, raw: RawData, update: Update) -> BuiltCorpus:
+    tables, stage = _read_splits(corpus, raw), update.stage
+    _check_no_source_is_lost(corpus, raw, update.out)
     original_names = sorted(
         {name for table in tables.values() for names in table["original"].to_pylist() for name in names or ()}
     )
@@ -82,6 +90,17 @@ def _build_corpus(corpus: Corpus, raw: RawData, stage: Path) -> BuiltCorpus:
     if STATES in corpus.schemas:
         write_known_values(built.known_values, stage / built.known_values_file)
     return built
+
+
+def _check_no_source_is_lost(corpus: Corpus, raw: RawData, out: Path) -> None:
+    """Refuse to replace a corpus that is drawn from several publishers with a copy that lacks one of them."""
+    earlier = read_header(out).get(SOURCES_KEY, {}).get(corpus.name, []) if is_built_dataset(out) else []
+    gone = {source["folder"] for source in earlier} - {source.folder for source in raw.used}
+    if lost := [publisher.title for publisher in corpus.publishers if publisher.name in gone]:
+        raise UnavailableError(
+            f"{out} has {corpus.name} with {', '.join(lost)}, which this build would lose. "
+            f"Put those under {raw.root}, or choose another --out."
+        )
 
 
 def _withhold_test_text(built: list[BuiltCorpus], update: Update) -> None:
