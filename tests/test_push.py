@@ -12,6 +12,7 @@ from transformers.utils import hub as transformers_hub
 from conftest import python, toda
 from hub_stand_in import ACCOUNT, READ_TOKEN, TOKEN, Hub, Repo
 from toda_hf import ContextTagger, Tagger, Tracker
+from toda_hf.corpora.folder import RECORD
 
 TURNS = [{"speaker": "system", "text": "Shall I book it?"}, {"speaker": "user", "text": "yes please"}]
 REPO = f"{ACCOUNT}/thing"
@@ -133,6 +134,39 @@ def test_a_public_dataset_leaves_out_what_may_not_be_passed_on(hub, dataset):
     assert "leaves out" in notice
     whole = (dataset / "README.md").read_text().splitlines()
     assert next(line for line in whole if line.startswith("| SGD |")) in card.content
+
+
+@pytest.mark.parametrize("has_record", [True, False])
+def test_a_public_copy_keeps_the_edits_to_the_card(hub, dataset, tmp_path, has_record):
+    toda("push", dataset, REPO)
+    unedited = hub.repos["dataset", REPO].files["README.md"].decode()
+    own = shutil.copytree(dataset, tmp_path / "own")
+    if not has_record:
+        (own / RECORD).unlink()
+
+    def edited(text):
+        return text.replace("license: other", "license: mit").replace("## Size", "Ask us first.\n\n## Size")
+
+    (own / "README.md").write_text(edited((own / "README.md").read_text()))
+    assert toda("push", own, REPO).status == 0
+    assert hub.repos["dataset", REPO].files["README.md"].decode() == edited(unedited)
+
+
+def test_support_is_published_with_the_card_that_says_who_wrote_it(hub, tmp_path):
+    toda("build", "--raw", tmp_path, "--out", tmp_path / "toda", "--corpus", "support", "--no-download")
+    assert toda("push", tmp_path / "toda", REPO).status == 0
+    sent = hub.repos["dataset", REPO].files
+    assert sent == {name: (tmp_path / "toda" / name).read_bytes() for name in sent}
+    assert {f"data/support/{split}.parquet" for split in ("train", "validation", "test")} < sent.keys()
+    assert b"| model-written | model-labelled |" in sent["README.md"]
+
+
+def test_own_files_in_an_augmented_dataset_are_not_sent(dataset, tmp_path):
+    toda("augment", "--data", dataset, "--config", "sgd-universal", "--method", "sequential", "-o", tmp_path)
+    shutil.copy(tmp_path / "data/sgd-universal/train.parquet", tmp_path / "data/sgd-universal/mine.parquet")
+    listed = toda("push", tmp_path, REPO, "--dry-run").out
+    assert "train.parquet" in listed
+    assert "mine" not in listed
 
 
 def test_a_dataset_with_nothing_to_pass_on_is_refused(hub, dataset, tmp_path):

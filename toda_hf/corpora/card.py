@@ -111,11 +111,6 @@ def read_built(folder: Path, but: Collection[str] = ()) -> list[BuiltCorpus]:
     return built
 
 
-def write_card(folder: Path, built: list[BuiltCorpus], left_out: Sequence[BuiltCorpus], path: Path) -> None:
-    """Write at `path` the card for a copy of the dataset that leaves some corpora out."""
-    path.write_text(render_card(folder.joinpath, built, left_out), encoding="utf-8", newline="\n")
-
-
 def render_card(locate: Locate, built: list[BuiltCorpus], left_out: Sequence[BuiltCorpus] = ()) -> str:
     """Return the text of the card for these corpora, header included."""
     aligned = [part for part in built if "universal" in part.corpus.schemas]

@@ -7,14 +7,29 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from toda_hf.corpora.card import CARD, describe_build, is_built_dataset, listed_files, read_header
 from toda_hf.corpora.card_edits import with_edits
 from toda_hf.data.errors import TodaError
 from toda_hf.outputs import sole_writer, staged_file
 
-# What toda last wrote: the card before any edit, and a digest of each data file.
 RECORD = ".built-by-toda.json"
+
+
+class Record(NamedTuple):
+    """What toda last wrote in a dataset's folder."""
+
+    card: str  # before any edit
+    files: dict[str, str]  # the digest of each data file
+
+
+def read_record(folder: Path) -> Record | None:
+    """Return the folder's record, or None if it is missing or damaged."""
+    try:
+        return Record(**json.loads((folder / RECORD).read_text(encoding="utf-8")))
+    except (OSError, ValueError, TypeError):
+        return None
 
 
 @dataclass(frozen=True)
@@ -36,7 +51,7 @@ class Update:
             files: All data files of the new dataset. Others that toda wrote, and nobody changed, are removed.
             render_old_card: Gives the present card as toda wrote it, where the folder has no record of that.
         """
-        old_card, written = self._read_record(render_old_card)
+        old_card, written = self._own_work(render_old_card)
         staged = {name: self._digest(self.stage / name) for name in files if (self.stage / name).exists()}
         for name, digest in staged.items():
             path = self.out / name
@@ -68,12 +83,11 @@ class Update:
             with suppress(OSError):  # `rmdir` removes only an empty folder
                 path.parent.rmdir()
 
-    def _read_record(self, render_old_card: Callable[[], str]) -> tuple[str, dict[str, str]]:
+    def _own_work(self, render_old_card: Callable[[], str]) -> Record:
         if not is_built_dataset(self.out):
-            return "", {}
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            record = json.loads((self.out / RECORD).read_text(encoding="utf-8"))
-            return record["card"], dict(record["files"])
+            return Record("", {})
+        if record := read_record(self.out):
+            return record
         # An earlier release, or a copy from the Hub, has only the digest of each config to go by.
         written = {}
         for config in read_header(self.out)["configs"]:
@@ -83,7 +97,7 @@ class Update:
                     names.append(str(PurePosixPath(names[0]).with_name("known_values.json")))
                     written |= {name: self._digest(self.out / name) for name in names}
         try:
-            return render_old_card(), {name: digest for name, digest in written.items() if digest}
+            return Record(render_old_card(), {name: digest for name, digest in written.items() if digest})
         except TodaError as error:
             raise TodaError(
                 f"{self.out} has missing or damaged files, so toda cannot tell its work there from yours. "

@@ -1,4 +1,4 @@
-"""What a push sends. Files are chosen by name, so whatever else lies in the folder stays home."""
+"""Chooses the files that a push sends. They are chosen by name, so nothing else in the folder is sent."""
 
 import logging
 from collections.abc import Callable
@@ -6,7 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toda_hf.corpora import CORPORA
-from toda_hf.corpora.card import AUGMENTED_KEY, is_built_dataset, read_built, read_header, write_card
+from toda_hf.corpora.built import BuiltCorpus
+from toda_hf.corpora.card import (
+    AUGMENTED_KEY,
+    CARD,
+    is_built_dataset,
+    listed_files,
+    read_built,
+    read_header,
+    render_card,
+)
+from toda_hf.corpora.card_edits import with_edits
+from toda_hf.corpora.folder import read_record
 from toda_hf.data.errors import TodaError
 
 logger = logging.getLogger(__name__)
@@ -20,7 +31,6 @@ DATA = (
     "data/*-text/*.parquet",
     "data/support*/*.parquet",
 )
-CARD = "README.md"
 
 # Saves a model's folder again in another, and says whether the model is one of toda's own classes.
 SaveAfresh = Callable[[Path, Path], bool]
@@ -28,13 +38,15 @@ SaveAfresh = Callable[[Path, Path], bool]
 
 @dataclass
 class Contents:
+    """The files of one push, and the kind of repository that they go to."""
+
     repo_type: str
     files: dict[str, Path]  # by their names in the repository
     replaces: tuple[str, ...]  # patterns of an earlier push's files, which must not outlive it
 
 
 def contents_of(folder: Path, private: bool, scratch: Path, save_afresh: SaveAfresh) -> Contents:
-    """Files that have to be made for the push go in `scratch`."""
+    """Return what to send of a model's or a dataset's folder. Files made for the push go in `scratch`."""
     if is_built_dataset(folder):
         is_augmented = AUGMENTED_KEY in read_header(folder)
         return _augmented(folder, private) if is_augmented else _dataset(folder, private, scratch)
@@ -68,9 +80,20 @@ def _dataset(folder: Path, private: bool, scratch: Path) -> Contents:
             raise TodaError(f"The terms of {titles} do not allow a public copy. Push with --private.")
         logger.warning("Leaving out %s, whose terms do not allow passing them on.", titles)
         card = scratch / CARD
-        write_card(folder, sent, left_out, card)
+        card.write_text(_public_card(folder, built, left_out), encoding="utf-8", newline="\n")
     files = {name: folder / name for part in sent for name in part.files}
     return Contents("dataset", {CARD: card} | files, DATA)
+
+
+def _public_card(folder: Path, built: list[BuiltCorpus], left_out: list[BuiltCorpus]) -> str:
+    """Return the card for a copy without some corpora, with the user's edits of the whole dataset's card."""
+    public = render_card(folder.joinpath, [part for part in built if part not in left_out], left_out)
+    record = read_record(folder)
+    unedited = record.card if record else render_card(folder.joinpath, built)
+    edited = with_edits(unedited, (folder / CARD).read_text(encoding="utf-8-sig"), public)
+    if edited is None:
+        logger.warning("Leaving out your edits to %s, whose header clashes with toda's.", folder / CARD)
+    return edited or public
 
 
 def _augmented(folder: Path, private: bool) -> Contents:
@@ -79,4 +102,6 @@ def _augmented(folder: Path, private: bool) -> Contents:
     if not private and (titles := [corpus.title for corpus in corpora if not corpus.may_be_passed_on]):
         raise TodaError(f"The terms of {', '.join(titles)} do not allow a public copy. Push with --private.")
     tables = {path.relative_to(folder).as_posix(): path for path in sorted(folder.glob("data/*/*.parquet"))}
-    return Contents("dataset", {CARD: folder / CARD} | tables, DATA)
+    listed = {name for config in header["configs"] for name in listed_files(config)}
+    files = {name: path for name, path in tables.items() if name in listed}
+    return Contents("dataset", {CARD: folder / CARD} | files, DATA)
