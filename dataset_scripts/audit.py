@@ -4,16 +4,17 @@ python dataset_scripts/audit.py --data toda
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import typer
 from datasets import get_dataset_config_names
 
 from toda_hf.console import reporting
 from toda_hf.corpora.loading import load_config, read_rows
+from toda_hf.data.dialogue import Row
 from toda_hf.terminal import print_table
 
-Dialogues = list[list[dict[str, Any]]]
+Dialogues = list[list[Row]]
 
 # Dialogues and turns, from the thesis's table 3.2.
 SIZES = {

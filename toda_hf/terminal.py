@@ -1,4 +1,4 @@
-"""Tables for a terminal, in which users' text is never markup."""
+"""Prints tables in a terminal. Users' text is shown as typed, and never read as markup."""
 
 from collections.abc import Iterable, Sequence
 

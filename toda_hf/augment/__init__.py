@@ -1,1 +1,1 @@
-"""Six ways to make more training dialogues, a module each. `enlarging` runs any of them."""
+"""Six methods that make more training dialogues. Each has a module, and `enlarging` runs any of them."""

@@ -73,9 +73,9 @@ def augment_turns(
     Args:
         turns: A split of the dataset, or a list of dicts with its columns; the result is of the same kind.
         method: `entity-replacement`, `crop`, `rotate`, `sequential`, `paraphrase` or `translate`.
-        level: The share of the dialogues to make a new one of.
+        level: The share of the dialogues that each give one new dialogue.
         seed: The same seed gives the same dialogues.
-        model: In place of the method's own. `translate` takes one for each direction, or one for both.
+        model: A model to use in place of the method's own. `translate` also takes one for each direction.
 
     Example:
         ```python

@@ -1,4 +1,4 @@
-"""Entity replacement: other values of the same slots, in every turn of both speakers and in every state."""
+"""Entity replacement: swaps a dialogue's slot values for others, in all of its turns and states."""
 
 import random
 from collections import Counter, defaultdict
@@ -8,10 +8,9 @@ from toda_hf.augment.mentions import is_copyable, mentions, pairs_of, replace_va
 from toda_hf.augment.method import DialogueRows, Method
 from toda_hf.models.values import VARIANTS, loose, normalise, words_of
 
-TELLING_LETTERS = 4  # a word of a name that is shorter seldom stands for the name
-SLIP_SHARE = (
-    0.1  # where values that occur once are under this share of a slot's, many are slips of the labels
-)
+TELLING_LETTERS = 4  # people seldom shorten a name to a word with fewer letters
+# If the values seen only once are under this share of a slot's uses, they are often labelling slips.
+SLIP_SHARE = 0.1
 
 
 class EntityReplacement(Method):

@@ -3,18 +3,18 @@
 import re
 import string
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
+from toda_hf.augment.method import TurnRow
 from toda_hf.models.known_values import TRUTHS
 from toda_hf.models.values import DONTCARE, loose, normalise, phrases, words_of
 
 
 def is_copyable(value: str) -> bool:
-    """Return whether a turn would say the value itself. None says `dontcare`, or `yes` for parking."""
+    """Return whether people say this value word for word, as they do not `dontcare` or `yes` for parking."""
     return normalise(value) not in ("", DONTCARE, *TRUTHS)
 
 
-def pairs_of(turn: Mapping[str, Any]) -> list[tuple[str, str]]:
+def pairs_of(turn: TurnRow) -> list[tuple[str, str]]:
     """Return the slots and values of a turn's state, and those that it lists as mentioned."""
     listed = [(pair["slot"], pair["value"]) for pair in turn.get("values") or ()]
     return [*(turn.get("state") or {}).items(), *listed]
@@ -38,6 +38,7 @@ def replace_values(text: str, swaps: Mapping[str, str], values: Iterable[str]) -
     """Return the text with some of its values replaced.
 
     Args:
+        text: What a turn says.
         swaps: The new value for each `loose` form of an old one.
         values: All that the text may mention, so that no part of a longer value is replaced.
     """

@@ -10,7 +10,7 @@ DialogueRows = list[TurnRow]
 
 
 class Method:
-    """Makes a new dialogue of an old one, with labels that are true of it.
+    """Turns a dialogue into a new one whose labels are still true.
 
     Args:
         corpus: All the training dialogues, to draw values from.

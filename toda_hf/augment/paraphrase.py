@@ -1,4 +1,4 @@
-"""Paraphrase: the longest beam of a sequence-to-sequence model."""
+"""Paraphrase: a sequence-to-sequence model rewords each of the user's turns."""
 
 import random
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A sentence as the fragments that hang from the root of its dependency parse (Şahin and Steedman 2018)."""
+"""Splits a sentence into the fragments under the root of its dependency parse (Şahin and Steedman 2018)."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Translate: into Spanish, and back."""
+"""Translate: each of the user's turns goes into Spanish and back into English."""
 
 import random
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""`toda analyse`: the analyses of Maheshwari and Nangi's paper."""
+"""The command `toda analyse`, which repeats the analyses of Maheshwari and Nangi's paper."""
 
 import logging
 from pathlib import Path
@@ -17,7 +17,10 @@ app = typer.Typer(rich_markup_mode=None, help="Measure what augmentation and ada
 PICTURES = (".png", ".svg", ".pdf")
 PictureOption = Annotated[Path, typer.Option("-o", "--out", help="The .png, .svg or .pdf to draw.")]
 GridArgument = Annotated[
-    list[str], typer.Argument(metavar="GRID.yaml [--key value]...", help="As they were given to `toda grid`.")
+    list[str],
+    typer.Argument(
+        metavar="GRID.yaml [--key value]...", help="The grid and keys that `toda grid` was given."
+    ),
 ]
 ResultsOption = Annotated[
     Path | None, typer.Option(help="The .jsonl file of results, in place of the grid's.")
@@ -32,7 +35,9 @@ WITH_KEYS = {"ignore_unknown_options": True}
 
 @app.command()
 def augmentation(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="What `toda augment` wrote.")],
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Datasets that `toda augment` wrote.")
+    ],
 ) -> None:
     """Print the size of each method's dialogues, and their BLEU against their sources (table 8)."""
     from toda_hf.research.analysis.augmentation import HEADER, statistics
@@ -45,7 +50,9 @@ def augmentation(
 def vocabulary(
     context: typer.Context,
     books: Annotated[Path, typer.Option(help="Any UTF-8 text file, to stand for general English.")],
-    config: Annotated[str, typer.Option(help="The target's config.")] = "multiwoz21-states",
+    config: Annotated[
+        str, typer.Option(help="The config that the model is meant for.")
+    ] = "multiwoz21-states",
     data: Annotated[str, typer.Option(help="The built dataset.")] = "toda",
     out: PictureOption = Path("vocabulary.png"),
 ) -> None:

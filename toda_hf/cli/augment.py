@@ -21,7 +21,7 @@ def augment(
     level: Annotated[
         str,
         typer.Option(
-            metavar="SHARE", help="The share of the dialogues to make a new one of, as 0.25 or 25%."
+            metavar="SHARE", help="The share of the dialogues that each give a new one, as 0.25 or 25%."
         ),
     ] = "100%",
     seed: Annotated[int, typer.Option(help="The same seed gives the same dataset.")] = 0,

@@ -1,4 +1,4 @@
-"""`toda grid`."""
+"""The command `toda grid`, which runs a table of experiments."""
 
 import sys
 from contextlib import redirect_stdout

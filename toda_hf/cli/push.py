@@ -1,4 +1,4 @@
-"""`toda push`."""
+"""The command `toda push`, which publishes a model or a dataset."""
 
 import logging
 from pathlib import Path
@@ -17,8 +17,8 @@ def push(
 ) -> None:
     """Publish a model or a dataset on the Hugging Face Hub, in one commit.
 
-    The token is that of `hf auth login`. Without --private, a dataset goes without the corpora whose terms
-    do not allow passing them on.
+    Log in first with `hf auth login`. Without --private, corpora whose terms do not allow a public copy are
+    left out of a dataset.
     """
     from toda_hf.hub import push as hub
     from toda_hf.runtime.checkpoint import save_afresh

@@ -1,4 +1,4 @@
-"""A module per corpus, holding its reader and its alignment table, and the dataset built from them."""
+"""Reads the public corpora and builds the dataset. Each corpus has a module with its reader and table."""
 
 from toda_hf.corpora import dialoglue, dstc, e2e, frames, m2m, multiwoz, peers, sgd, states, support
 

@@ -12,9 +12,10 @@ BUILD_LINE = re.compile(r"(?m)^(\s*description: Build) [0-9a-f]{16}$")
 
 
 def with_edits(old: str, edited: str, new: str) -> str | None:
-    """Return `new` with the changes that turned `old` into `edited`, or None if the header forbids it.
+    """Return `new` with the changes that turned `old` into `edited`.
 
-    Where the user and toda changed the same line of the text, both versions stay.
+    Return None if those changes would break the header. Where the user and toda changed the same line
+    of the text, both versions stay.
     """
     # The digests are toda's alone, so a difference in them is no edit.
     base, users = (BUILD_LINE.sub(r"\1", text).splitlines() for text in (old, edited))

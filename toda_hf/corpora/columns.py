@@ -1,4 +1,4 @@
-"""The columns of the dataset's configs, and a corpus's turns as rows of them."""
+"""Defines the columns of the dataset's configs, and writes a corpus's turns as rows."""
 
 import json
 from collections.abc import Collection, Iterator, Sequence

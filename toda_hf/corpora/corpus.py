@@ -1,4 +1,4 @@
-"""What a corpus's module provides: dialogues in its own acts, a table that aligns them, and credits."""
+"""The types by which a corpus describes itself to a build, and the ways to split it."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -79,7 +79,7 @@ class Corpus:
 
 
 def stable_split(id_: str) -> str:
-    """Return a split by the id alone, so that no dialogue moves as others are added: 92, 4 and 4 in 100."""
+    """Return a split by the id alone, so that no dialogue moves as others are added."""
     place = int(hashlib.sha256(id_.encode()).hexdigest(), 16) % 100
     return "train" if place < 92 else "validation" if place < 96 else "test"
 

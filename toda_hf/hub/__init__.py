@@ -1,1 +1,1 @@
-"""What goes with a model onto the Hugging Face Hub."""
+"""Writes model cards, and publishes models and datasets on the Hugging Face Hub."""

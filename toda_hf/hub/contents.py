@@ -32,7 +32,7 @@ DATA = (
     "data/support*/*.parquet",
 )
 
-# Saves a model's folder again in another, and says whether the model is one of toda's own classes.
+# Loads a model from one folder and saves it in another. It returns whether the class is one of toda's own.
 SaveAfresh = Callable[[Path, Path], bool]
 
 
@@ -56,7 +56,7 @@ def contents_of(folder: Path, private: bool, scratch: Path, save_afresh: SaveAfr
 
 
 def _model(folder: Path, scratch: Path, save_afresh: SaveAfresh) -> Contents:
-    # Saved afresh, it is known to load and it carries this release's code. The weights go as they are stored.
+    # Saving it again proves that it loads, and adds this release's code. The weights are sent unchanged.
     if not save_afresh(folder, scratch):
         if not (folder / "recipe.yaml").is_file():  # an adapted model has one, and is an ordinary checkpoint
             raise TodaError(f"{folder} is not a tagger that toda trained, nor a tracker or an adapted model.")

@@ -1,4 +1,14 @@
-"""Scores for taggers and trackers. `evaluate.load` takes either of these paths."""
+"""Scores for taggers and trackers. `evaluate.load` takes either of these paths.
+
+Example:
+    ```python
+    import evaluate
+    from toda_hf.metrics import DIALOGUE_ACT_F1
+
+    scores = evaluate.load(DIALOGUE_ACT_F1).compute(predictions=[["affirm"]], references=[["affirm", "bye"]])
+    print(scores["micro_f1"])
+    ```
+"""
 
 from pathlib import Path
 

@@ -29,7 +29,7 @@ def score_labels(
     references: Sequence[Collection[str]],
     labels: Sequence[str] | None = None,
 ) -> "LabelScores":
-    """Score each turn's label names. Only `labels` count: by default, all that occur on either side."""
+    """Score predicted against true label names, for these `labels` or else for all that occur."""
     if labels is None:
         labels = sorted({label for turn in (*predictions, *references) for label in turn})
     predicted, true = (

@@ -1,6 +1,8 @@
-"""Micro, macro and per-class F1, as an `evaluate` module. Its loader wants one import on each line."""
+"""Micro, macro and per-class F1, as an `evaluate` module."""
 
-from typing import Any
+# The loader of `evaluate` reads these imports as text, and wants one on each line.
+
+from collections.abc import Mapping
 
 import datasets
 import evaluate
@@ -21,6 +23,8 @@ Returns:
 
 
 class DialogueActF1(evaluate.Metric):
+    """Scores the predicted acts of turns against their true acts."""
+
     def _info(self) -> evaluate.MetricInfo:
         names = datasets.List(datasets.Value("string"))
         return evaluate.MetricInfo(
@@ -32,5 +36,5 @@ class DialogueActF1(evaluate.Metric):
 
     def _compute(
         self, predictions: list[list[str]], references: list[list[str]], labels: list[str] | None = None
-    ) -> Any:
+    ) -> Mapping[str, object]:
         return score_labels(predictions, references, labels)

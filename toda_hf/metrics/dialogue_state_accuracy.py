@@ -1,13 +1,17 @@
-"""The scores of state tracking, as an `evaluate` module. Its loader wants one import on each line."""
+"""Joint goal accuracy, slot F1 and slot accuracy, as an `evaluate` module."""
 
-from collections.abc import Sequence
-from typing import Any
+# The loader of `evaluate` reads these imports as text, and wants one on each line.
+
+from collections.abc import Iterable, Mapping, Sequence
 
 import datasets
 import evaluate
 
 from toda_hf.metrics.states import score_states
+from toda_hf.metrics.types import StateScores
 from toda_hf.models.values import as_pairs, as_state
+
+GivenState = Mapping[str, object] | Iterable[Mapping[str, str]] | None
 
 INPUTS = """
 Args:
@@ -26,6 +30,8 @@ Returns:
 
 
 class DialogueStateAccuracy(evaluate.Metric):
+    """Scores the predicted states of user turns against their true states."""
+
     def _info(self) -> evaluate.MetricInfo:
         state = datasets.List({"slot": datasets.Value("string"), "value": datasets.Value("string")})
         return evaluate.MetricInfo(
@@ -35,14 +41,18 @@ class DialogueStateAccuracy(evaluate.Metric):
             features=datasets.Features(predictions=state, references=state),
         )
 
-    def add_batch(self, *, predictions: Any = (), references: Any = ()) -> None:
+    def add_batch(
+        self, *, predictions: Iterable[GivenState] = (), references: Iterable[GivenState] = ()
+    ) -> None:
         """Add several turns' states. `evaluate` appends the inputs' description to these docstrings."""
         predicted, true = ([as_pairs(as_state(s or ())) for s in own] for own in (predictions, references))
         super().add_batch(predictions=predicted, references=true)
 
-    def add(self, *, prediction: Any = None, reference: Any = None) -> None:
+    def add(self, *, prediction: GivenState = None, reference: GivenState = None) -> None:
         """Add one turn's states."""
         self.add_batch(predictions=[prediction], references=[reference])
 
-    def _compute(self, predictions: Any, references: Any, slots: Sequence[str] = ()) -> Any:
+    def _compute(
+        self, predictions: list[GivenState], references: list[GivenState], slots: Sequence[str] = ()
+    ) -> StateScores:
         return score_states(list(map(as_state, predictions)), list(map(as_state, references)), slots)

@@ -45,9 +45,12 @@ def check_known(noun: str, found: Collection[str], known: Sequence[str], source:
 def score_turns(
     turns: Iterable[ScoredTurn], annotated: Mapping[tuple[str, str], set[str]] | None = None
 ) -> list[GroupScores]:
-    """Compare the `acts` of labelled turns with their `labels`. Where all have one of each, add `accuracy`.
+    """Return the scores of the predicted `acts` against the true `labels`, for each corpus and speaker.
+
+    A group in which every turn has exactly one of each also gets an `accuracy`.
 
     Args:
+        turns: The tagged turns. Those whose `labels` are None are skipped.
         annotated: The labels of the training split, by corpus and speaker. With it, a predicted label
             that the corpus never uses is neither right nor wrong, and there is a `thesis_macro_f1`: the mean
             over these labels, in which one that the scored turns lack counts as 0.
@@ -85,9 +88,10 @@ def frequent_labels(per_class: Mapping[str, ClassScores]) -> list[str]:
 
 
 def confusion_counts(turns: Iterable[ScoredTurn], labels: list[str]) -> np.ndarray:
-    """Count the turns with one true label, by that label and by each predicted one or, last, by none.
+    """Return the confusion matrix of the turns that have exactly one true label.
 
-    Each predicted label counts, so a row can exceed its turns.
+    A row is a true label and a column a predicted one. The last column counts turns with no prediction. A
+    turn counts once for each label predicted, so a row can add up to more than its turns.
     """
     counts = np.zeros((len(labels), len(labels) + 1), dtype=int)
     for turn in turns:

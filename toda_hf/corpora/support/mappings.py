@@ -39,7 +39,7 @@ _REPLY_LABELS = _verdict(
 
 
 def _reply(yes: str, unknown: str = "") -> Verdict:
-    """A picked reply is a template with fixed wording, so whatever is not in doubt is a yes or a no."""
+    """Return the verdict on a STAR reply. Its wording is fixed, so any label that is not listed is a no."""
     has = frozenset(yes.split())
     return Verdict(has, _REPLY_LABELS - has - set(unknown.split()))
 

@@ -1,4 +1,4 @@
-"""Saves a picture whole or not at all."""
+"""Draws a picture, and saves it only once it is complete."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

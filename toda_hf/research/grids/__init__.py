@@ -1,1 +1,1 @@
-"""Experiments as data: a file lists cells, and each is trained, scored and recorded once."""
+"""Runs grids of experiments. A file lists the runs, or cells, and each is trained and scored once."""

@@ -66,14 +66,17 @@ class Cell:
 
     @property
     def name(self) -> str:
+        """Its values on all axes as one word, such as `m2m-universal-1.0-bert-0`."""
         return "-".join(str(value) for value in self.place.values())
 
     @property
     def config(self) -> str:
+        """The config of the dataset that it trains and is scored on."""
         return f"{self.place['corpus']}-{self.place['schema']}"
 
     @property
     def digest(self) -> str:
+        """A hash of its recipe and its pre-training, under which its result is stored."""
         return digest([self.keys, self.pretraining])
 
 
