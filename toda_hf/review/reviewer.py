@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from statistics import median
-from textwrap import shorten
 from typing import Any, NamedTuple, Protocol
 
 from toda_hf.data.dialogue import Dialogue, Row, ToolEvent, Turn
@@ -17,14 +16,13 @@ from toda_hf.logs.log import Log
 from toda_hf.logs.reading import read_logs
 from toda_hf.models.decoding import Tag
 from toda_hf.review.activity import looping_entries, reply_seconds
+from toda_hf.review.excerpts import excerpt
 from toda_hf.review.judging import judge
 from toda_hf.review.reasons import Reason, sort_needs
-from toda_hf.review.reasons.needs import need_of
+from toda_hf.review.reasons.needs import Need, need_of
 from toda_hf.review.reasons.own_list import OwnReasons, read_own_reasons
 from toda_hf.review.rows import Review
 from toda_hf.runtime.streaming import PIECE_TURNS, DialogueAnnotator, annotating
-
-MAX_EVIDENCE_CHARACTERS = 300
 
 
 class ConversationTagger(DialogueAnnotator[Tag], Protocol):
@@ -125,6 +123,7 @@ class Reviewer:
         counts = Counter(signal for tag in tags for signal in tag["signals"] or ())
         times = [entry.time for entry in dialogue.entries if entry.time]
         waits = reply_seconds(dialogue)
+        need = need_of(dialogue.turns, tags)
         return Review(
             id=dialogue.id,
             fields=dialogue.fields,
@@ -132,10 +131,11 @@ class Reviewer:
             outcome=judgement.outcome,
             outcome_scores=judgement.outcome_scores,
             evidence=evidence,
-            evidence_text=shorten(shown_by.text, MAX_EVIDENCE_CHARACTERS, placeholder="…"),
+            evidence_text=excerpt(shown_by.text),
             trouble=judgement.trouble,
             frustration=judgement.frustration,
-            need=need_of(dialogue.turns, tags),
+            need=need.words,
+            topic=need.topic,
             signals={signal: counts[signal] for signal in self.tagger.signals},
             tool_calls=len(calls),
             tool_errors=sum(call.failed for call in calls),
@@ -149,7 +149,7 @@ class Reviewer:
 
     def assign_reasons(self, reviews: Sequence[Review]) -> list[Reason]:
         """Set each review's `reason`, and return the reasons, commonest first and with `other` last."""
-        names, reasons = sort_needs([review.need for review in reviews], self._reasons)
+        names, reasons = sort_needs([Need(own.need, own.topic) for own in reviews], self._reasons)
         for review, name in zip(reviews, names, strict=True):
             review.reason = name
         return reasons

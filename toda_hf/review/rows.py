@@ -1,8 +1,10 @@
 """What a review says of one conversation, and the row that this becomes in a table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+
+import numpy as np
 
 from toda_hf.data.dialogue import Row
 from toda_hf.logs.writing.annotated import SOURCE_COLUMN
@@ -41,6 +43,7 @@ class Review:
         trouble: The chance that it ended unresolved or abandoned.
         frustration: The chance that the customer showed frustration.
         need: The customer's own words for what they came for, or "" if they never said.
+        topic: A vector for what the need is about, by which conversations are sorted into reasons.
         reason: The name of its `Reason` for contact. It is None until `Reviewer.assign_reasons` sets it.
         signals: For each signal that the model knows, the number of turns that give it.
         tool_calls: How many tools the agent called.
@@ -65,6 +68,7 @@ class Review:
     trouble: float
     frustration: float
     need: str
+    topic: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False, compare=False)
     reason: str | None = None
     signals: dict[str, int]
     tool_calls: int
@@ -83,9 +87,9 @@ class Review:
         names["dialogue_id"] = self.id
         answers = self._answers()
         own: Row = {}
-        for field, value in self.fields.items():
-            name = field
-            while name in names or name in answers or (name != field and name in self.fields):
+        for column, value in self.fields.items():
+            name = column
+            while name in names or name in answers or (name != column and name in self.fields):
                 name = OWN_PREFIX + name
             own[name] = value
         return names | own | answers

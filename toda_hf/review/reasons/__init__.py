@@ -2,11 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import isqrt
 
 import numpy as np
 
+from toda_hf.review.reasons.naming import key_phrases, typical_need
+from toda_hf.review.reasons.needs import Need
 from toda_hf.review.reasons.own_list import OTHER
+from toda_hf.review.reasons.sorting import NO_GROUP, nearest_reasons
+from toda_hf.review.reasons.topics import units
+
+MAX_READ = 300  # of a group's needs, to describe it
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +19,7 @@ class Reason:
     """A reason for contact.
 
     Attributes:
-        name: What the reviews call it: the user's own name for it, its first key phrases, or `other`.
+        name: What the reviews call it: the user's own name for it, its key phrases, or `other`.
         phrases: The phrases that set its conversations apart, the most telling first.
         example: What a typical customer of it said.
         count: How many conversations have it.
@@ -26,28 +31,42 @@ class Reason:
     count: int
 
 
-def sort_needs(needs: Sequence[str], own: Mapping[str, str] | None = None) -> tuple[list[str], list[Reason]]:
-    """Return the name of each need's reason, and the reasons, commonest first and with `other` last."""
-    from sklearn.cluster import KMeans
-    from sklearn.feature_extraction.text import TfidfVectorizer
+def sort_needs(needs: Sequence[Need], own: Mapping[str, str] | None = None) -> tuple[list[str], list[Reason]]:
+    """Return the name of each need's reason, and the reasons, commonest first and with `other` last.
 
+    Args:
+        needs: What the customer of each conversation came for.
+        own: The reasons to sort into, as descriptions by name. Without them, the reasons are found.
+    """
     names, reasons = [OTHER] * len(needs), []
-    words = TfidfVectorizer(stop_words="english")
-    if len({tuple(words.build_analyzer()(need)) for need in needs}) > 2 or own:
-        described = [f"{name} {description}" for name, description in (own or {}).items()]
-        vectors = words.fit([*needs, *described, OTHER + "s0"]).transform([*needs, ""])[:-1]
-        if own:
-            centres = words.transform(described).toarray()
-        else:
-            centres = KMeans(max(2, isqrt(len(needs) // 2)), random_state=0).fit(vectors).cluster_centers_
-        likeness = np.asarray(vectors @ centres.T)
-        for group, centre in enumerate(centres):
-            members = np.flatnonzero((likeness.argmax(1) == group) & (likeness[:, group] > 0))
-            if len(members):
-                phrases = tuple(words.get_feature_names_out()[np.argsort(-centre)[:3]].tolist())
-                name = list(own)[group] if own else ", ".join(phrases)
-                reasons.append(Reason(name, phrases, needs[likeness[:, group].argmax()], len(members)))
+    stated = [at for at, need in enumerate(needs) if need.words and need.topic.any()]
+    stated.sort(key=lambda at: (needs[at].topic.tobytes(), needs[at].words))  # whatever the log's order
+    if stated:
+        topics = np.stack([needs[at].topic for at in stated])
+        groups = nearest_reasons(topics, own) if own else _found_groups(topics)
+        usual = topics.sum(0) / (len(topics) + 2)  # less than the mean, or a sole group would point nowhere
+        for group in np.unique(groups[groups != NO_GROUP]):
+            members = np.flatnonzero(groups == group)
+            words = [needs[stated[member]].words for member in members[:MAX_READ]]
+            direction = units(topics[members].mean(0) - usual)
+            phrases = key_phrases(words, direction)
+            name = list(own)[group] if own else _unused(", ".join(phrases), reasons)
+            if name:
+                reasons.append(Reason(name, phrases, typical_need(words, direction), len(members)))
                 for member in members:
-                    names[member] = name
-    reasons.sort(key=lambda reason: -reason.count)
+                    names[stated[member]] = name
+    reasons.sort(key=lambda reason: (-reason.count, reason.name))
     return names, reasons + [Reason(OTHER, (), "", names.count(OTHER))] * (OTHER in names)
+
+
+def _found_groups(topics: np.ndarray) -> np.ndarray:
+    from toda_hf.review.reasons.grouping import find_groups  # SciPy takes half a second to import
+
+    return find_groups(topics)
+
+
+def _unused(name: str, reasons: Sequence[Reason]) -> str:
+    """Return the name, with a number after it if it is taken."""
+    taken = {OTHER, *(reason.name for reason in reasons)}
+    choices = (name, *(f"{name} ({number})" for number in range(2, len(taken) + 2)))
+    return next(choice for choice in choices if choice not in taken)

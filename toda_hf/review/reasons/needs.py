@@ -1,20 +1,74 @@
-"""Picks the sentences in which a customer says what they came for."""
+"""Finds what a customer came for: as a topic to group by, and in their own words."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from toda_hf.data.dialogue import Turn
 from toda_hf.data.labels import USER
 from toda_hf.models.decoding import Tag
+from toda_hf.review.excerpts import excerpt
+from toda_hf.review.reasons.topics import MAX_CHARACTERS, tokens_of, topic_of, units
 
-MIN_WORDS = 4
-MAX_CHARACTERS = 300
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*")
+AGENT_WEIGHT = 0.5  # an agent restates the need, often in plainer words, but says much else
+FADING_TOKENS = 80  # the need comes early: after so many of the customer's tokens, a word counts a quarter
+MAX_TOKENS = 1000
+STATING_LABELS = ("problem", "request", "inform")
+COURTESY_WEIGHT = 0.2  # of a turn that has none of those
+MIN_WORDS = 3
+SECOND_SENTENCE = 0.6  # a second sentence is quoted if it says this much of what the best one does
 
 
-def need_of(turns: Sequence[Turn], tags: Sequence[Tag]) -> str:
-    """Return the customer's first turn that states a problem, a request or a goal, or "" if none does."""
+class Need(NamedTuple):
+    """What a customer came for.
+
+    Attributes:
+        words: The one or two sentences in which they say it, or "" if they never do.
+        topic: A vector of length 1 for the subject, or of zeros if the customer names none.
+    """
+
+    words: str
+    topic: np.ndarray
+
+
+class _Passage(NamedTuple):
+    text: str
+    tokens: list[int]
+    weight: float
+    is_customers: bool
+
+
+def need_of(turns: Sequence[Turn], tags: Sequence[Tag]) -> Need:
+    """Return what the customer came for. Turns that state a problem, a question or a fact count most."""
+    passages = _passages(turns, tags)
+    sentences = [own for own in passages if own.is_customers and own.tokens]
+    if not sentences:
+        return Need("", topic_of([]))
+    weights = np.repeat([own.weight for own in passages], [len(own.tokens) for own in passages])
+    topic = units(topic_of([token for own in passages for token in own.tokens], weights))
+    sentences = [own for own in sentences if len(own.text.split()) >= MIN_WORDS] or sentences
+    says = np.array([own.weight * (topic_of(own.tokens) @ topic) for own in sentences])
+    best = [at for at in np.argsort(-says, kind="stable")[:2] if says[at] >= SECOND_SENTENCE * says.max()]
+    return Need(excerpt(" ".join(dict.fromkeys(sentences[at].text for at in sorted(best)))), topic)
+
+
+def _passages(turns: Sequence[Turn], tags: Sequence[Tag]) -> list[_Passage]:
+    """Return the customer's first sentences and the agent's first turns, each with its weight."""
+    passages = []
+    read = said = 0
     for turn, tag in zip(turns, tags, strict=True):
-        labels = {*(tag["acts"] or ()), *(tag["signals"] or ())}
-        is_long = len(turn.text.split()) >= MIN_WORDS
-        if turn.speaker == USER and is_long and labels & {"problem", "request", "inform"}:
-            return turn.text[:MAX_CHARACTERS]
-    return ""
+        is_customers = turn.speaker == USER
+        scores = (tag["scores"] or {}) | (tag.get("signal_scores") or {})
+        weight = max(COURTESY_WEIGHT, *(scores.get(label, 0.0) for label in STATING_LABELS))
+        weight *= 1.0 if is_customers else AGENT_WEIGHT
+        for text in SENTENCE_END.split(turn.text[:MAX_CHARACTERS]) if is_customers else [turn.text]:
+            tokens = tokens_of(text)
+            fading = (FADING_TOKENS / (FADING_TOKENS + said)) ** 2
+            passages.append(_Passage(text, tokens, weight * fading, is_customers))
+            read, said = read + len(tokens), said + len(tokens) * is_customers
+        if read > MAX_TOKENS and said:
+            break
+    return passages
