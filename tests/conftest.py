@@ -285,5 +285,18 @@ def tag(tiny_model, tmp_path):
     return tag
 
 
+@pytest.fixture
+def read(tmp_path):
+    """Runs `toda read` on a file with this text, these bytes or this JSON, or on one that is there."""
+
+    def read(content, *flags, name="log.csv"):
+        if content is not None:
+            content = content if isinstance(content, str | bytes) else json.dumps(content)
+            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return toda("read", tmp_path / name, *flags)
+
+    return read
+
+
 def tags(run):
     return [(row["acts"], row["scores"]) for row in run.rows]

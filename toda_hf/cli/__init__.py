@@ -17,6 +17,7 @@ from toda_hf.cli import (
     export,
     grid,
     push,
+    read,
     report,
     review,
     tag,
@@ -28,6 +29,7 @@ from toda_hf.console import reporting
 logger = logging.getLogger(__name__)
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(read.read)
 app.command()(tag.tag)
 app.command()(review.review)
 app.command()(track.track)

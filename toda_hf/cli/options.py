@@ -46,6 +46,7 @@ LAYOUT_OPTIONS: dict[str, tuple[Any, str]] = {
     "speaker_column": (str | None, "The column that says who speaks."),
     "id_column": (str | None, "The column that tells conversations apart."),
     "time_column": (str | None, "Order each conversation by this column, not by its rows."),
+    "dates": (str | None, "day-first or month-first, for dates such as 03/04/2025."),
     "labels_column": (str | None, "The column with true labels."),
     "state_column": (str | None, "The column with true dialogue states."),
     "user": (list[str] | None, "A speaker who is the customer. Repeat it for several."),

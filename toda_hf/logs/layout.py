@@ -7,6 +7,8 @@ from typing import Any
 from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.data.names import plain, usual_columns
 
+DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -24,6 +26,7 @@ class Layout:
     encoding: str = "utf-8"
     state_column: str | None = None
     format: str | None = None
+    dates: str | None = None
 
     def column(self, part: str) -> str | None:
         return getattr(self, f"{part}_column")
@@ -43,6 +46,8 @@ def make_layout(given: dict[str, Any]) -> Layout:
             keys[key] = tuple(map(str, value if isinstance(value, list | tuple | set) else [value]))
         else:
             keys[key] = str(value)
+    if keys.get("dates", DAY_FIRST) not in (DAY_FIRST, MONTH_FIRST):
+        raise TodaError(f"Dates are {DAY_FIRST} or {MONTH_FIRST}, not {keys['dates']!r}.")
     return Layout(**keys)
 
 

@@ -17,6 +17,8 @@ from toda_hf.logs.named.message import Message
 MAX_LINE_CHARACTERS = 100_000_000  # a line of JSON may hold a conversation's images
 MAX_DOCUMENT_BYTES = 1_000_000_000
 MAX_NESTING = 100
+READ_COLUMNS = ("dialogue_id", "turn_id", "speaker", "text", "time")  # how `toda read` begins each row
+OF_CONVERSATION = "conversation."  # before a conversation's field, where a message's cell has its name
 
 
 class Entry(NamedTuple):
@@ -59,6 +61,7 @@ class Log:
     layout: Layout
     entries: Iterable[Entry] = ()  # a list, or a `Replay` that reads the file again for each pass
     is_nested: bool = False
+    title: str = ""  # what it is, where that is neither a table nor a named format
     format: Format | None = None  # the named format that it is in, if any
     export: Export | None = None  # what that format reads
     is_one_record: bool = False  # a JSON document that is not a list of records

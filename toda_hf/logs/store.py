@@ -8,63 +8,82 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from toda_hf.data.dialogue import Turn
+from toda_hf.data.dialogue import Row, Turn
 from toda_hf.data.errors import TodaError
+from toda_hf.logs.formats.values import as_text
+from toda_hf.logs.named.message import ToolCall, ToolResult
 
 # JSON also carries half an emoji, which SQLite's text cannot.
 SCHEMA = """
     PRAGMA journal_mode = OFF;
-    CREATE TABLE turns (log INTEGER, row INTEGER, dialogue TEXT, turn TEXT, PRIMARY KEY (log, row));
+    CREATE TABLE items (log INTEGER, number INTEGER, dialogue TEXT, item TEXT, PRIMARY KEY (log, number));
     CREATE TABLE tags (log INTEGER, row INTEGER, tag TEXT, PRIMARY KEY (log, row));
 """
 BY_DIALOGUE = """
-    SELECT min(row) OVER (PARTITION BY dialogue) AS first, turn FROM turns WHERE log = ? ORDER BY first, row
+    SELECT min(number) OVER (PARTITION BY dialogue) AS first, item FROM items WHERE log = ?
+    ORDER BY first, number
 """
+ENCODER = json.JSONEncoder(default=as_text)
 
 
-class Spoken(NamedTuple):
-    """A turn that has been read, with what it takes to put it in its dialogue and in order."""
+class Stored(NamedTuple):
+    """Something read from a row, with what it takes to put it in its dialogue and in order."""
 
     dialogue_id: str
     place: str
-    times: list[str]
-    turn: Turn
+    times: list[str]  # the row's cell in each column that may hold times
+    row: int
+    depth: int  # how many replies lie between the row and the start of its thread
+    item: Turn | ToolCall | ToolResult | Row  # the last holds cells that may be the dialogue's fields
 
     def to_json(self) -> str:
-        turn = self.turn
-        return json.dumps(
-            [*self[:3], turn.speaker, turn.text, turn.labels, turn.values, turn.state, turn.row]
-        )
+        match self.item:
+            case Turn() as turn:
+                item = ["turn", turn.speaker, turn.text, turn.labels, turn.signals, turn.values, turn.state]
+            case ToolCall() as call:
+                item = ["call", call.name, call.arguments, call.id]
+            case ToolResult() as result:
+                item = ["result", result.content, result.id, result.failed, result.name]
+            case cells:
+                item = ["cells", cells]
+        return ENCODER.encode([*self[:5], *item])
 
     @classmethod
-    def from_json(cls, stored: str) -> "Spoken":
-        dialogue_id, place, times, speaker, text, labels, values, state, row = json.loads(stored)
-        labels, values = None if labels is None else tuple(labels), tuple(map(tuple, values))
-        return cls(dialogue_id, place, times, Turn(speaker, text, None, labels, None, values, state, row))
+    def from_json(cls, text: str) -> "Stored":
+        dialogue_id, place, times, row, depth, kind, *parts = json.loads(text)
+        if kind == "turn":
+            speaker, words, labels, signals, values, state = parts
+            labels, signals = (None if own is None else tuple(own) for own in (labels, signals))
+            parts = [Turn(speaker, words, None, labels, signals, tuple(map(tuple, values)), state, row)]
+        elif kind != "cells":
+            parts = [(ToolCall if kind == "call" else ToolResult)(*parts)]
+        return cls(dialogue_id, place, times, row, depth, parts[0])
 
 
 class Store:
-    """A turn's key is the number of its log, and its `row` there."""
+    """A temporary database of what was read from logs, and of tags. Logs are told apart by a number."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         database.executescript(SCHEMA)
 
-    def add_turns(self, log: int, turns: Iterable[Spoken]) -> None:
-        records = ((log, own.turn.row, json.dumps(own.dialogue_id), own.to_json()) for own in turns)
-        self._database.executemany("INSERT INTO turns VALUES (?, ?, ?, ?)", records)
+    def add_items(self, log: int, items: Iterable[Stored]) -> None:
+        """Keep all the items of one log."""
+        records = ((log, at, json.dumps(own.dialogue_id), own.to_json()) for at, own in enumerate(items))
+        self._database.executemany("INSERT INTO items VALUES (?, ?, ?, ?)", records)
 
-    def dialogues(self, log: int) -> Iterator[list[Spoken]]:
-        """In the order of their first rows, each in row order."""
+    def dialogues(self, log: int) -> Iterator[list[Stored]]:
+        """Give each dialogue's items in row order, and the dialogues in the order of their first rows."""
         for _, records in groupby(self._database.execute(BY_DIALOGUE, (log,)), itemgetter(0)):
-            yield [Spoken.from_json(turn) for _, turn in records]
+            yield [Stored.from_json(item) for _, item in records]
 
     def add_tags(self, tags: Iterable[tuple[int, int, dict[str, object]]]) -> None:
+        """Keep tags, each with the number of its log and of its row."""
         records = ((log, row, json.dumps(tag)) for log, row, tag in tags)
         self._database.executemany("INSERT INTO tags VALUES (?, ?, ?)", records)
 
     def tag(self, log: int, row: int) -> dict[str, object]:
-        """Empty for a row that has none."""
+        """Return a row's tag, which is empty if it has none."""
         found = self._database.execute(
             "SELECT tag FROM tags WHERE log = ? AND row = ?", (log, row)
         ).fetchone()
@@ -73,7 +92,7 @@ class Store:
 
 @contextmanager
 def open_store() -> Iterator[Store]:
-    """SQLite's nameless database: in memory while it is small, and then in a temporary file."""
+    """Open a store, which is in memory while it is small, and then in a temporary file."""
     try:
         with closing(sqlite3.connect("")) as database:
             yield Store(database)

@@ -48,11 +48,12 @@ def annotating(
     annotator: DialogueAnnotator[Result],
     default_speaker: str = USER,
     processes: "Processes | None" = None,
+    only_turns: bool = False,
 ) -> Iterator[Iterator[Piece[Result]]]:
     """Read the logs, and give their dialogues in pieces, each of which is annotated when it is asked for."""
     with open_store() as store:
         waiting = [
-            LogDialogues(log, store, number, annotator.speakers, annotator.reads, default_speaker)
+            LogDialogues(log, store, number, annotator.speakers, annotator.reads, default_speaker, only_turns)
             for number, log in enumerate(logs)
         ]
         share: Callable[..., Iterator[Piece[Result]]] = processes.map if processes else map

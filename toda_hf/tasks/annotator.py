@@ -105,7 +105,7 @@ class Annotator(ABC, Generic[Result, Memory]):
         log = as_log(turns, make_layout(layout), as_one_dialogue=isinstance(turns, list))
         check_free(log, self.columns)
         warn_of_gaps(log.rows)
-        dialogues = read_dialogues(log, self._speakers, self._reads) if len(log) else []
+        dialogues = read_dialogues(log, self._speakers, self._reads, only_turns=True) if len(log) else []
         results = results_by_row(dialogues, self.annotate_with_bar(dialogues, progress))
         return with_results(turns, log, results, self.column_names(log.columns))
 

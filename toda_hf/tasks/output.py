@@ -60,7 +60,10 @@ class Output:
         processes: "Processes | None" = None,
     ) -> None:
         """Annotate the logs, or only this speaker's turns in them, and write or print them."""
-        with annotating(logs, annotator, speaker or USER, processes) as pieces, open_store() as store:
+        with (
+            annotating(logs, annotator, speaker or USER, processes, only_turns=True) as pieces,
+            open_store() as store,
+        ):
             if processes and not processes.is_main:
                 deque(pieces, maxlen=0)
                 return

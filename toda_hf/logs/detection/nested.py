@@ -8,7 +8,7 @@ from toda_hf.data.errors import TodaError
 from toda_hf.data.names import plain, plain_set
 from toda_hf.data.text import name_of
 from toda_hf.logs.layout import candidates
-from toda_hf.logs.log import Entry, Log, listing
+from toda_hf.logs.log import OF_CONVERSATION, Entry, Log, listing
 from toda_hf.logs.named.entries import add_if_named
 from toda_hf.logs.named.export import Record
 from toda_hf.logs.replay import Replay
@@ -74,7 +74,7 @@ def _rows(log: Log, conversation: Conversation, place: str) -> list[tuple[Row, s
     places = [f"{place}, message {n}".lstrip(", ") for n in range(1, len(conversation.messages) + 1)]
     messages = [_as_row(message, log, at) for message, at in zip(conversation.messages, places, strict=True)]
     taken = {key for message in messages for key in message}
-    fields = {f"conversation.{key}" if key in taken else key: v for key, v in conversation.fields.items()}
+    fields = {f"{OF_CONVERSATION}{key}" if key in taken else key: v for key, v in conversation.fields.items()}
     return [(fields | message, at, message) for message, at in zip(messages, places, strict=True)]
 
 

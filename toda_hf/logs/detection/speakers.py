@@ -10,6 +10,7 @@ from toda_hf.logs.detection.columns import speaker_column
 from toda_hf.logs.detection.messages import Messages, ReadRow
 from toda_hf.logs.layout import Layout
 from toda_hf.logs.log import Log, Tally, listing
+from toda_hf.logs.tools import RESULT_ROLES
 
 ANYONE = "anyone"  # the name in a log with no speaker column
 
@@ -20,47 +21,56 @@ class SpeakerReader:
     def __init__(self, log: Log, messages: Messages, speakers: Sequence[str], default: str) -> None:
         self._log = log
         self._note_marks = _note_marks(log, messages)
-        self._column = speaker_column(log)
+        self.column = speaker_column(log)
         self._sides: dict[str, str] = {}  # of a column of true and false
+        self._noticing: dict[str, None] = {}
         self._empty, self._notes, self._nameless, self._notices = Tally(), Tally(), Tally(), Tally()
-        if self._column is None:
+        if self.column is None:
             _check_default(log, speakers, default)
             self._roles = {ANYONE: default}
         else:
-            if (if_true := FLAG_COLUMNS.get(plain(self._column))) and not (
+            if (if_true := FLAG_COLUMNS.get(plain(self.column))) and not (
                 log.layout.user or log.layout.agent
             ):
                 if_false = USER if if_true == SYSTEM else SYSTEM
                 self._sides = dict.fromkeys(YES, if_true) | dict.fromkeys(NO, if_false)
             self._roles = self._settle_roles(messages, speakers)
-        self.speakers = frozenset(self._roles.values()) - {NOTICE}
+        sides = set(self._roles.values()) - {NOTICE}
+        self.is_one_sided = len(sides) < 2 and RESULT_ROLES.isdisjoint(map(plain, self._roles))
 
-    def speaker_of(self, message: ReadRow) -> str | None:
-        """The model's name for it, or None for a row that is not a turn."""
+    def speaker_of(self, message: ReadRow, has_tools: bool = False) -> str | None:
+        """Return the model's name for a row's speaker, or None for a row that is not a turn.
+
+        Args:
+            has_tools: The row is read as tool events, so it is not counted as passed over.
+        """
         if not message.text:
-            self._empty.add(message.entry.place)
+            passed_over = self._empty
         elif self._is_note(message):
-            self._notes.add(message.entry.place)
-        elif (role := self._roles.get(self._name(message))) is None:
-            self._nameless.add(message.entry.place)
+            passed_over = self._notes
+        elif (role := self._roles.get(name := self.name_in(message))) is None:
+            passed_over = self._nameless
         elif role == NOTICE:
-            self._notices.add(message.entry.place)
+            passed_over = self._notices
+            self._noticing |= {} if has_tools else {name: None}
         else:
             return role
+        if not has_tools:
+            passed_over.add(message.entry.place)
         return None
 
     def warn(self) -> None:
-        """Of the rows that `speaker_of` has passed over."""
-        noticing = [name for name, role in self._roles.items() if role == NOTICE]
+        """Tell the user of the rows that `speaker_of` has passed over."""
         self._log.pass_over(self._empty, "row(s) with no text")
         self._log.pass_over(self._notes, "internal note(s)")
         self._log.pass_over(self._nameless, "row(s) with no speaker")
-        self._log.pass_over(self._notices, f"notice(s) from {listing(noticing)}")
+        self._log.pass_over(self._notices, f"notice(s) from {listing(list(self._noticing))}")
 
-    def _name(self, message: ReadRow) -> str:
-        if self._column is None:
+    def name_in(self, message: ReadRow) -> str:
+        """Return the speaker's name as the row has it."""
+        if self.column is None:
             return ANYONE
-        name = name_of(self._log.cell(message.entry.row, self._column))
+        name = name_of(self._log.cell(message.entry.row, self.column))
         return self._sides.get(plain(name), name)
 
     def _is_note(self, message: ReadRow) -> bool:
@@ -69,9 +79,9 @@ class SpeakerReader:
     def _settle_roles(self, messages: Messages, speakers: Sequence[str]) -> dict[str, str]:
         first_places: dict[str, str] = {}  # of those who have a turn
         everyone, begun = set(), set()
-        system_only_opens = (self._column, messages.text_column) in CHAT_MODEL_KEYS
+        system_only_opens = (self.column, messages.text_column) in CHAT_MODEL_KEYS
         for message in messages:
-            name = self._name(message)
+            name = self.name_in(message)
             everyone.add(name)
             if name and message.text and name not in first_places and not self._is_note(message):
                 first_places[name] = message.entry.place

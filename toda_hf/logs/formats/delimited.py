@@ -12,7 +12,7 @@ from toda_hf.data.errors import TodaError
 from toda_hf.data.text import MAX_CELL_CHARACTERS
 from toda_hf.logs.formats.tables import MAX_TITLE_ROWS, find_header, name_cells, no_header
 from toda_hf.logs.formats.values import as_text, table_of
-from toda_hf.logs.log import Log
+from toda_hf.logs.log import READ_COLUMNS, Log
 from toda_hf.logs.replay import Replay
 
 SEPARATORS = ",;\t|"
@@ -36,7 +36,15 @@ def read_delimited(log: Log, lines: Iterable[str]) -> None:
     # A header typed as `a, b` says that the spaces after separators are not part of the cells.
     dialect = {"delimiter": separator, "skipinitialspace": f"{separator} " in header, "strict": True}
     mend = f"Put quotes around a text that holds {separator!r}."
-    name_cells(log, Replay(lambda: _records(log, lines, skipped, dialect)), too_wide=mend)
+    records = Replay(lambda: _records(log, lines, skipped, dialect))
+    is_ours = tuple(cells[skipped][: len(READ_COLUMNS)]) == READ_COLUMNS
+    name_cells(log, Replay(lambda: map(_unguarded, records)) if is_ours else records, too_wide=mend)
+
+
+def _unguarded(record: tuple[str, list[str]]) -> tuple[str, list[str]]:
+    """Take off the apostrophes that `write_delimited` put before what looks like a formula."""
+    place, cells = record
+    return place, [cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell for cell in cells]
 
 
 def split_head(head: Sequence[str]) -> list[list[str]]:
@@ -79,10 +87,13 @@ def _explain(error: csv.Error) -> str:
     )
 
 
-def write_delimited(rows: Iterable[Row], file: TextIO, separator: str, verbatim: bool = False) -> None:
+def write_delimited(
+    rows: Iterable[Row], file: TextIO, separator: str, verbatim: bool = False, leading: Sequence[str] = ()
+) -> None:
+    """Write the rows below a header. Unless `verbatim`, an apostrophe keeps a formula from running."""
     writer = csv.writer(file, delimiter=separator)
     guarded = 0
-    for values in table_of(rows):
+    for values in table_of(rows, leading):
         cells = [as_text(value) for value in values]
         formulas = [not verbatim and bool(FORMULA.match(cell)) for cell in cells]
         guarded += sum(formulas)

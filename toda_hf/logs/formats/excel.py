@@ -112,8 +112,9 @@ def check_size(path: Path, rows: int, columns: int = 0) -> None:
         raise TodaError(f"{path.name} would have more rows or columns than Excel holds. Write a .csv.")
 
 
-def write_excel(rows: Sequence[Row], path: Path) -> None:
-    table = table_of(rows)
+def write_excel(rows: Sequence[Row], path: Path, leading: Sequence[str] = ()) -> None:
+    """Write the rows as a workbook of one sheet, in which every text stays text."""
+    table = table_of(rows, leading)
     header = next(table)
     check_size(path, len(rows), len(header))
     values = [[_storable(value) for value in row] for row in chain([header], table)]

@@ -1,7 +1,7 @@
 """Parquet, and the Arrow tables behind it."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -57,9 +57,11 @@ def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
     return {}
 
 
-def write_parquet(rows: Iterable[Row], path: Path, known: dict[str, pa.DataType]) -> None:
+def write_parquet(
+    rows: Iterable[Row], path: Path, known: dict[str, pa.DataType], leading: Sequence[str] = ()
+) -> None:
     """A column has the type that it was read with, or one that fits. Values that share none become text."""
-    header = columns_of(rows)
+    header = list(dict.fromkeys([*leading, *columns_of(rows)]))
     types = _fitting_types(rows, header, known)
     while misfit := _write(rows, path, types):
         types[misfit[0]] = None

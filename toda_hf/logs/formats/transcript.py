@@ -70,7 +70,7 @@ def read_transcript(log: Log, lines: Iterable[str]) -> None:
         row = {"dialogue_id": f"{name}-{bisect_right(breaks, at) + 1}" if breaks else name}
         row |= {"time": time} if has_times else {}
         entries.append(Entry(row | {"speaker": speaker, "text": "\n".join(parts).strip()}, f"line {at + 1}"))
-    log.entries = entries
+    log.entries, log.title = entries, "a transcript"
 
 
 def _is_title(line: str, above: str) -> bool:

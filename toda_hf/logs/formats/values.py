@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time
 from typing import Any
 
@@ -28,9 +28,9 @@ def columns_of(rows: Iterable[Row]) -> list[str]:
     return sorted(columns, key=set(last or ()).__contains__)
 
 
-def table_of(rows: Iterable[Row]) -> Iterator[list[Any]]:
-    """The header, and then each row's values. It goes through the rows twice."""
-    columns = columns_of(rows)
+def table_of(rows: Iterable[Row], leading: Sequence[str] = ()) -> Iterator[list[object]]:
+    """Give the header, which starts with `leading`, and then each row's values. The rows are read twice."""
+    columns = list(dict.fromkeys([*leading, *columns_of(rows)]))
     yield columns
     for row in rows:
         yield [row.get(column) for column in columns]

@@ -9,7 +9,7 @@ from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError, first_line
 from toda_hf.data.names import usual_columns
 from toda_hf.data.text import id_of, text_of
-from toda_hf.logs.log import Entry, Log
+from toda_hf.logs.log import OF_CONVERSATION, Entry, Log
 from toda_hf.logs.named.export import Export, Folder, Format, Record
 from toda_hf.logs.named.message import Message
 from toda_hf.logs.named.registry import holds_records, named_format, recognise
@@ -84,6 +84,6 @@ def _entry(log: Log, message: Message) -> Entry:
     if message.source is None or (text and not usual_columns("text", cells)):
         said = {"speaker": message.speaker or message.role, "text": text}
         cells = cells | {f"turn.{key}" if key in cells else key: value for key, value in said.items()}
-    fields = {f"conversation.{key}" if key in cells else key: own for key, own in message.fields.items()}
+    fields = {f"{OF_CONVERSATION}{key}" if key in cells else key: own for key, own in message.fields.items()}
     row = {"dialogue_id": conversation} | fields | cells
     return Entry(row, message.place, conversation, cells, said=replace(message, text=text))

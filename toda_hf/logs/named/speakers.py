@@ -15,6 +15,9 @@ from toda_hf.logs.named.message import Message
 class NamedSpeakers:
     """Goes by the user's flags, then by the role that the export gives, and then by the speaker's name."""
 
+    column = None
+    is_one_sided = False
+
     def __init__(self, log: Log, speakers: Sequence[str]) -> None:
         self._log = log
         self._told = told_roles(log.layout)
@@ -29,7 +32,7 @@ class NamedSpeakers:
             settle_names(log, first_places) if self._has_sides else peers(log, first_places, speakers)
         )
 
-    def speaker_of(self, row: ReadRow) -> str | None:
+    def speaker_of(self, row: ReadRow, has_tools: bool = False) -> str | None:
         """Return the model's name for the speaker, or None for a row that is not a turn."""
         said = row.entry.said
         if said is None or not (said.text or said.left_out):
@@ -38,9 +41,14 @@ class NamedSpeakers:
         role = self._roles.get(name) if self._is_by_name(said, name) else said.role
         if said.left_out or role is None or role == NOTICE:
             reason = said.left_out or (f"notice(s) from {name[:40]!r}" if role else "row(s) with no speaker")
-            self._left_out[reason].add(said.place)
+            if said.left_out or not has_tools:
+                self._left_out[reason].add(said.place)
             return None
         return role
+
+    def name_in(self, row: ReadRow) -> str:
+        """Return the speaker's name as the export has it."""
+        return row.entry.said.speaker if row.entry.said else ""
 
     def warn(self) -> None:
         """Tell the user of the rows that `speaker_of` has passed over."""

@@ -57,6 +57,7 @@ def write_rows(
     verbatim: bool = False,
     arrow_types: dict[str, Any] | None = None,
     is_one_record: bool = False,
+    leading: Sequence[str] = (),
 ) -> None:
     """Write the rows to a file, which appears whole or not at all.
 
@@ -66,21 +67,22 @@ def write_rows(
         verbatim: In CSV, leave alone what a spreadsheet would take for a formula.
         arrow_types: In Parquet, the types of the columns that should not be guessed from their values.
         is_one_record: In JSON, write the only record without a list around it.
+        leading: In a table, the columns that come first, and that are there even if no row is.
     """
     ending = path.suffix.lower()
     with staged_file(path) as stage:
         if ending == ".xlsx":
             from toda_hf.logs.formats.excel import write_excel
 
-            return write_excel(list(rows), stage)
+            return write_excel(list(rows), stage, leading)
         if ending == ".parquet":
             from toda_hf.logs.formats.parquet import write_parquet
 
             table = Replay(lambda: (row if isinstance(row, dict) else {"messages": row} for row in rows))
-            return write_parquet(table, stage, arrow_types or {})
+            return write_parquet(table, stage, arrow_types or {}, leading)
         with stage.open("w", encoding="utf-8", newline="") as file:
             if ending in SEPARATORS:
-                write_delimited(rows, file, SEPARATORS[ending], verbatim)
+                write_delimited(rows, file, SEPARATORS[ending], verbatim, leading)
             elif ending == ".json":
                 write_json(rows, file, is_one_record)
             else:
