@@ -34,8 +34,9 @@ def bundled():
     return Tagger(device="cpu")
 
 
-@pytest.mark.parametrize("family", [ContextTagger, TodaBert])
-@pytest.mark.parametrize("head", ["filter", "add", "stable-add", "replace"])
+@pytest.mark.parametrize(
+    ("family", "head"), [(family, head) for family in (ContextTagger, TodaBert) for head in family.heads]
+)
 def test_in_full_precision_every_head_gives_the_scores_of_torch(families, tmp_path, family, head):
     set_seed(0)
     model = family.from_pretrained(families["context" if family is ContextTagger else "bert"])

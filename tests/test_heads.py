@@ -13,6 +13,7 @@ NEW_WEIGHTS = {
     "replace": {"classifier"},
     "add": {"adapter"},
     "stable-add": {"adapter", "shortcut"},
+    "wide-add": {"adapter", "shortcut"},
 }
 
 

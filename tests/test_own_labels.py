@@ -63,7 +63,7 @@ def test_one_command_gives_a_tagger_scores_and_a_card(command, tmp_path, spell):
     assert "| polite | 100.0 | 100.0 | 100.0 | 8 |" in (tmp_path / "mine" / "README.md").read_text()
     tagged = Tagger(tmp_path / "mine").tag(turns())
     assert [turn["acts"] for turn in tagged] == [labels for _, _, labels in EXCHANGE]
-    assert config(tmp_path / "mine")["head"] == "stable-add"
+    assert config(tmp_path / "mine")["head"] == "wide-add"
 
 
 def turns():

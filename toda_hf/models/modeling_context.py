@@ -22,6 +22,7 @@ class ContextTagger(EncoderTagger):
 
     config_class = ContextTaggerConfig
     config: ContextTaggerConfig
+    heads = (*EncoderTagger.heads, "wide-add")
 
     def __init__(self, config: ContextTaggerConfig) -> None:
         super().__init__(config)
@@ -129,7 +130,7 @@ class ContextTagger(EncoderTagger):
             turns = self.turn_norm(vectors) + self.speaker_embedding(speaker_ids)
             history, after = self.context(turns, None if state is None else state[..., :size].contiguous())
             features = gelu(self.mixer(torch.cat([turns, history], dim=-1)))
-            logits = [self._read_out(features)]
+            logits = [self._read_out(features, *[turns] * (self.config.head == "wide-add"))]
             if self.config.signals:
                 logits.append(self.signal_classifier(features))
             if self.config.outcomes:

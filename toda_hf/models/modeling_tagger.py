@@ -17,7 +17,8 @@ from .encoding import IGNORED
 from .pipeline_acts import TASK, DialogueActsPipeline
 from .portable import PortableModel
 
-ADDING_HEADS = ("add", "stable-add")
+FITTED_HEADS = ("stable-add", "wide-add")  # these have a shortcut, and start from a regression
+ADDING_HEADS = ("add", *FITTED_HEADS)
 
 
 class TaggerModel(PortableModel):
@@ -102,6 +103,8 @@ class TaggerModel(PortableModel):
         - `add` puts a new layer on top of the classifier's outputs.
         - `stable-add` does too, and lets it see the classifier's inputs. `toda train` then starts both from
           a logistic regression on the training data, where `add` starts at random.
+        - `wide-add`, for the context model, also lets it see the encoder's vector of the turn, which knows
+          the topic. It is the one for intents.
         - `replace` has a new classifier.
 
         Args:
@@ -116,6 +119,8 @@ class TaggerModel(PortableModel):
         config = copy.deepcopy(self.config)
         config.update(label_settings(list(labels), speaker_labels, single_label))
         config.head = head
+        if head == "wide-add":
+            config.toda_format_version = FORMAT_VERSION
         config.pretrained_labels = None if head == "replace" else self.config.classifier_labels
 
         fresh = ["adapter", "shortcut", "past_adapter", *["classifier"] * (head == "replace")]
@@ -148,19 +153,21 @@ class TaggerModel(PortableModel):
         self.classifier = nn.Linear(width, outputs)
         if self.config.head in ADDING_HEADS:
             self.adapter = nn.Linear(outputs, labels)
-        if self.config.head == "stable-add":
-            self.shortcut = nn.Linear(width, labels, bias=False)
+        if self.config.head in FITTED_HEADS:
+            self.shortcut = nn.Linear(
+                width * (2 if self.config.head == "wide-add" else 1), labels, bias=False
+            )
 
     @property
     def _filtered_columns(self) -> list[int]:
         return [self.config.classifier_labels.index(label) for label in self.config.labels]
 
-    def _read_out(self, features: Tensor) -> Tensor:
+    def _read_out(self, features: Tensor, *for_shortcut: Tensor) -> Tensor:
         logits = self.classifier(features)
         if self.config.head == "filter":
             return logits[..., self._filtered_columns]
-        if self.config.head == "stable-add":
-            return self.adapter(logits) + self.shortcut(features)
+        if self.config.head in FITTED_HEADS:
+            return self.adapter(logits) + self.shortcut(torch.cat([features, *for_shortcut], dim=-1))
         return self.adapter(logits) if self.config.head == "add" else logits
 
     def loss(

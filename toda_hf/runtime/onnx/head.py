@@ -22,11 +22,12 @@ class Head:
         """Add the output `logits` and, for a context model, `speaker_ids`, `state` and `next_state`."""
         op, settings = self.op, self.saved.settings
         if settings.reads_context:
-            features = self._with_context(vectors)
+            features, turns = self._with_context(vectors)
         else:
             features = op("Tanh", self._linear(vectors, "pooler"))
         logits = [self._linear(features, "classifier")]
-        op.output("logits", self._read_out(features, logits[0]), ["turns", len(settings.labels)])
+        seen = op("Concat", features, turns, axis=1) if settings.head == "wide-add" else features
+        op.output("logits", self._read_out(seen, logits[0]), ["turns", len(settings.labels)])
         if settings.signals:
             logits.append(self._linear(features, "signal_classifier"))
             op.output("signal_logits", logits[1], ["turns", len(settings.signals)])
@@ -37,7 +38,8 @@ class Head:
             shape: Shape = ["turns", len(settings.outcomes)]
             op.output("outcome_logits", self._linear(state, "outcome_classifier"), shape)
 
-    def _with_context(self, vectors: Value) -> Value:
+    def _with_context(self, vectors: Value) -> tuple[Value, Value]:
+        """Return what the classifier sees of each turn, and the vector of the turn alone."""
         op, saved = self.op, self.saved
         speakers = op(
             "Gather", saved["speaker_embedding.weight"], op.input("speaker_ids", np.int64, ["turns"])
@@ -45,7 +47,7 @@ class Head:
         turns = op("LayerNormalization", vectors, saved["turn_norm.weight"], saved["turn_norm.bias"])
         turns = op("Add", turns, speakers)
         state = self._recur(turns, "context", "state", saved.settings.context_size)
-        return op("Gelu", self._linear(op("Concat", turns, state, axis=1), "mixer"))
+        return op("Gelu", self._linear(op("Concat", turns, state, axis=1), "mixer")), turns
 
     def _recur(self, turns: Value, layer: str, name: str, size: int) -> Value:
         """Take one step of torch's GRU, from the graph's input `name` to its output `next_` and that name."""
@@ -68,7 +70,7 @@ class Head:
         if settings.head == "filter":
             outputs = settings.pretrained_labels or settings.labels
             return op("Gather", logits, np.array([outputs.index(label) for label in settings.labels]), axis=1)
-        if settings.head == "stable-add":
+        if settings.head in ("stable-add", "wide-add"):
             shortcut = op("MatMul", features, self.saved["shortcut.weight"].T)
             return op("Add", self._linear(logits, "adapter"), shortcut)
         return self._linear(logits, "adapter") if settings.head == "add" else logits

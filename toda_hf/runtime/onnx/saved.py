@@ -44,7 +44,7 @@ class Settings(BaseModel):
     problem_type: str
     max_turn_tokens: PositiveInt
     threshold: float
-    head: Literal["filter", "add", "stable-add", "replace", None] = None
+    head: Literal["filter", "add", "stable-add", "wide-add", "replace", None] = None
     pretrained_labels: list[str] | None = None
     context_size: int = 0
     signals: list[str] = []

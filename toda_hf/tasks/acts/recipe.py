@@ -11,7 +11,7 @@ class TaggerRecipe(SupervisedRecipe):
     """A recipe for a tagger. docs/training.md explains its keys."""
 
     model: Literal["context", "bert", "udat"] | None = None
-    head: Literal["auto", "filter", "add", "stable-add", "replace"] = "auto"
+    head: Literal["auto", "filter", "add", "stable-add", "wide-add", "replace"] = "auto"
     single_label: bool | None = None
     word_vectors: str | None = None
     context_size: PositiveInt = 256

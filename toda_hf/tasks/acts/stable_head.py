@@ -1,4 +1,4 @@
-"""Starts the `stable-add` head where it should be, and not at random.
+"""Starts the `stable-add` and `wide-add` heads where they should be, and not at random.
 
 The thesis's added layer starts at random and, on little data, gets too few steps to find which universal acts
 go with which of the new labels. A logistic regression finds that at once, and has one best answer.
@@ -16,18 +16,25 @@ from toda_hf.tasks.acts.examples import Example
 
 MAX_TURNS = 8_000
 TURNS_PER_BATCH = 256
-# The prior variance of the weights on the universal acts, and of those on the features behind them.
-ACT_VARIANCE, FEATURE_VARIANCE = 1.0, 30.0
+# The prior variance of the weights on the universal acts, the features behind them, and the turn's vector.
+ACT_VARIANCE, FEATURE_VARIANCE, TURN_VARIANCE = 1.0, 30.0, 200.0
 
 
 def fit_stable_head(model: TaggerModel, dialogues: list[Example], collator: DialogueCollator) -> None:
+    """Set the head's weights to those of a logistic regression on these dialogues."""
     features, labels = _features(model, dialogues, collator)
+    blocks = features.split(model.classifier.in_features, dim=1)
     with torch.no_grad():
-        acts = model.classifier(features)
-    # Each act is scaled alone. The features are scaled together, to a mean length of 1.
-    feature_scale = features.var(0, correction=0).sum().sqrt() / FEATURE_VARIANCE**0.5
+        acts = model.classifier(blocks[0])
+    # Each act is scaled alone. The features of a block are scaled together, by their mean length.
     scales = torch.cat(
-        [acts.std(0, correction=0) / ACT_VARIANCE**0.5, feature_scale.expand(features.shape[1])]
+        [
+            acts.std(0, correction=0) / ACT_VARIANCE**0.5,
+            *(
+                (block.var(0, correction=0).sum() / variance).sqrt().expand(block.shape[1])
+                for block, variance in zip(blocks, (FEATURE_VARIANCE, TURN_VARIANCE), strict=False)
+            ),
+        ]
     )
     inputs = torch.cat([acts, features], dim=1)
     scales, centre = scales.clamp(min=1e-3), inputs.mean(0)
@@ -43,13 +50,13 @@ def fit_stable_head(model: TaggerModel, dialogues: list[Example], collator: Dial
 def _features(
     model: TaggerModel, dialogues: list[Example], collator: DialogueCollator
 ) -> tuple[Tensor, Tensor]:
-    """Return what the pre-trained classifier sees of each labelled turn, and the turn's labels."""
+    """Return what the head's shortcut sees of each labelled turn, and the turn's labels."""
     seen: list[Tensor] = []
     features, labels = [], []
     size = max(TURNS_PER_BATCH // max(map(len, dialogues)), 1)
     dialogues = random.Random(0).sample(dialogues, len(dialogues))
     model.eval()
-    with model.classifier.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
+    with model.shortcut.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
         for start in range(0, len(dialogues), size):
             batch = {
                 name: x.to(model.device) for name, x in collator(dialogues[start : start + size]).items()

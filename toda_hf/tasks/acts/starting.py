@@ -119,7 +119,7 @@ def _choose_head(model: TaggerModel, labels: list[str]) -> str:
         return "replace"
     if set(labels) <= set(model.config.classifier_labels):
         return "filter"
-    return "stable-add" if "stable-add" in model.heads else "add"
+    return next(head for head in ("wide-add", "stable-add", "add") if head in model.heads)
 
 
 def _learn_words(model: UDat, recipe: TaggerRecipe, examples: Examples) -> None:

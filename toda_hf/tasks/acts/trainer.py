@@ -8,7 +8,7 @@ from transformers import EvalPrediction, TrainerCallback, TrainerState, Training
 
 from toda_hf.data.errors import TodaError
 from toda_hf.models.modeling_bert import TodaBert
-from toda_hf.models.modeling_tagger import EncoderTagger, TaggerModel
+from toda_hf.models.modeling_tagger import FITTED_HEADS, EncoderTagger, TaggerModel
 from toda_hf.models.modeling_udat import UDat
 from toda_hf.tasks.acts.calibration import calibrate
 from toda_hf.tasks.acts.chat_noise import ChatNoise
@@ -56,7 +56,7 @@ class TaggerTrainer(TodaTrainer):
 def make_trainer(
     recipe: TaggerRecipe, arguments: TrainingArguments, examples: Examples, model: TaggerModel
 ) -> TaggerTrainer:
-    """Return a trainer for these examples, after fitting a `stable-add` head to them if there is one."""
+    """Return a trainer for these examples, after fitting the head to them if it is one that is fitted."""
     if recipe.tune_thresholds and (model.config.is_single_label or not examples.validation):
         raise TodaError("tune_thresholds needs validation dialogues, and turns that can have several labels.")
     if recipe.calibrate and (recipe.tune_thresholds or not examples.validation):
@@ -68,7 +68,7 @@ def make_trainer(
         model.get_input_embeddings().requires_grad_(False)
     collator = DialogueCollator(tokenizer, model.config)
     train, validation = _units(recipe, model, examples)
-    if model.config.head == "stable-add":
+    if model.config.head in FITTED_HEADS:
         fit_stable_head(model.to(arguments.device), train, collator)
     noise = None
     if recipe.chat_noise:
