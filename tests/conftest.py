@@ -100,6 +100,17 @@ def cheap_collections():
     gc.freeze()
 
 
+@pytest.fixture
+def terminal(monkeypatch):
+    """Makes `toda` take its output for a terminal."""
+
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(io, "StringIO", Terminal)
+
+
 @pytest.fixture(scope="session")
 def dataset(tmp_path_factory):
     """The dataset, built from the invented corpora."""
@@ -232,6 +243,22 @@ def tiny_model(train):
     return train(
         max_steps=200, learning_rate=5e-3, head_learning_rate=5e-3, freeze_embeddings=False, context_size=32
     )
+
+
+@pytest.fixture(scope="session")
+def signalling(tiny_model, tmp_path_factory):
+    """The tiny model, with untrained heads for signals and outcomes, and pieces of a sentence or two."""
+    from transformers import set_seed
+
+    from toda_hf import ContextTagger
+    from toda_hf.data.labels import OUTCOMES, SIGNALS
+    from toda_hf.tasks.acts.examples import SPEAKER_SIGNALS
+
+    set_seed(0)
+    model = ContextTagger.from_pretrained(tiny_model).with_signals(SIGNALS, SPEAKER_SIGNALS, OUTCOMES)
+    model.config.piece_characters = 30
+    model.save_pretrained(folder := tmp_path_factory.mktemp("signalling"))
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -9,14 +9,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from transformers import pipeline, set_seed
+from transformers import pipeline
 
 from conftest import toda
 from toda_hf import ContextTagger, Tagger
 from toda_hf.data.dialogue import Turn
 from toda_hf.data.labels import OUTCOMES, SIGNALS, may_perform
 from toda_hf.models.pieces import pieces_of
-from toda_hf.tasks.acts.examples import SPEAKER_SIGNALS
 
 LONG = "Polish food. Which area? Nothing matches.\nOrla is cheap. Need more? booked ."
 TURNS = [
@@ -24,16 +23,6 @@ TURNS = [
     {"speaker": "system", "text": LONG},
     {"speaker": "user", "text": "thanks bye"},
 ]
-
-
-@pytest.fixture(scope="module")
-def signalling(tiny_model, tmp_path_factory):
-    """The tiny model, with untrained heads for signals and outcomes, and pieces of a sentence or two."""
-    set_seed(0)
-    model = ContextTagger.from_pretrained(tiny_model).with_signals(SIGNALS, SPEAKER_SIGNALS, OUTCOMES)
-    model.config.piece_characters = 30
-    model.save_pretrained(folder := tmp_path_factory.mktemp("signalling"))
-    return folder
 
 
 def numbers(turns):

@@ -13,6 +13,7 @@ from toda_hf.cli import (
     augment,
     build,
     chat,
+    compare,
     evaluate,
     export,
     grid,
@@ -33,6 +34,7 @@ app.command()(read.read)
 app.command()(tag.tag)
 app.command()(review.review)
 app.command()(track.track)
+app.command()(compare.compare)
 app.command()(report.report)
 app.command()(chat.chat)
 app.command()(acts.acts)

@@ -5,16 +5,13 @@ from collections.abc import Collection, Iterable, Mapping
 from math import isfinite
 
 from toda_hf.data.errors import TodaError, did_you_mean
+from toda_hf.data.names import plain
+from toda_hf.data.text import name_of
 from toda_hf.logs.log import listing
 
 TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 # `1,500` is left as text, since it is one number in Britain and another in France.
 DECIMAL_COMMA = re.compile(r"(?<=\d),(?=(\d{1,2}|\d{4,})$)")
-
-
-def field_key(name: str) -> str:
-    """Return what is left of a name without its letter case and separators, as `taskid` of `Task ID`."""
-    return re.sub(r"[\s_-]", "", name).casefold()
 
 
 def find_field(fields: Iterable[Mapping[str, object]], name: str, others: Collection[str] = ()) -> str:
@@ -26,17 +23,15 @@ def find_field(fields: Iterable[Mapping[str, object]], name: str, others: Collec
         others: Names that are accepted too, if no field is called so.
     """
     known = list(dict.fromkeys([*(field for own in fields for field in own), *others]))
-    if found := [field for field in known if field_key(field) == field_key(name)]:
+    if found := [field for field in known if plain(field) == plain(name)]:
         return name if name in found and name not in others else found[0]
     hint = did_you_mean(name, known) or (f" There are {listing(known)}." if known else "")
     raise TodaError(f"No column {name!r} has one value for each conversation.{hint}")
 
 
 def field_text(value: object) -> str:
-    """Return a field's value as text, in which `3`, `3.0` and `" 3"` are the same. A blank one is empty."""
-    if isinstance(value, float):
-        return "" if not isfinite(value) else str(int(value) if value.is_integer() else value)
-    return "" if value is None else re.sub(r"^(-?\d+)\.0$", r"\1", str(value).strip())
+    """Return a field's value as text, in which `3`, `3.0` and `"3.0 "` are the same. A blank one is empty."""
+    return re.sub(r"^(-?\d+)\.0$", r"\1", name_of(value))
 
 
 def field_number(value: object) -> float | None:

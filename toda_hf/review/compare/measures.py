@@ -9,8 +9,9 @@ from typing import Literal
 
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import OUTCOMES
+from toda_hf.data.names import plain
 from toda_hf.logs.log import listing
-from toda_hf.review.fields import field_key, field_number, field_text, find_field
+from toda_hf.review.fields import field_number, field_text, find_field
 from toda_hf.review.rows import Review
 
 USUAL_FIELDS = ("reward", "success", "passed", "score", "rating", "csat", "nps", "satisfaction")
@@ -45,7 +46,7 @@ def usual_measures(reviews: Sequence[Review], fields: Sequence[str] = ()) -> lis
     """
     named = [find_field((review.fields for review in reviews), name) for name in fields]
     own = dict.fromkeys(name for review in reviews for name in review.fields)
-    usual = [name for name in own if field_key(name) in USUAL_FIELDS and name not in named]
+    usual = [name for name in own if plain(name) in USUAL_FIELDS and name not in named]
     signals = dict.fromkeys(signal for review in reviews for signal in review.signals)
     reasons = Counter(review.reason for review in reviews if review.reason)
     measures = [
