@@ -40,6 +40,8 @@ class KeywordTagger:
     labels = list(ACTS)  # noqa: RUF012
     signals = list(SIGNALS)  # noqa: RUF012
     outcomes = list(OUTCOMES)  # noqa: RUF012
+    speaker_labels = {own: [act for act in ACTS if may_perform(own, act)] for own in SPEAKERS}  # noqa: RUF012
+    threshold = 0.5
 
     def annotate_dialogues(self, dialogues, progress=None):
         return [list(self._tags(dialogue.turns)) for dialogue in dialogues]

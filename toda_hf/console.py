@@ -43,6 +43,15 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() or char == "\u200d" else ascii(char)[1:-1] for char in spaced)
 
 
+def explained(error: TodaError | OSError) -> str:
+    """Return what to tell the user of a mistake in the input, or of a file that cannot be used."""
+    return (
+        f"{error.filename}: {error.strerror}."
+        if isinstance(error, OSError) and error.filename
+        else str(error)
+    )
+
+
 def _warn(message: Warning | str, number: int) -> None:
     if number <= MAX_WARNINGS:
         logger.warning("%s", message)
@@ -85,11 +94,8 @@ def reporting() -> Iterator[None]:
         with _stopping_tidily(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _warn(message, next(numbers))
             yield
-    except TodaError as error:
-        logger.error("%s", error)
-        raise SystemExit(1) from None
-    except OSError as error:
-        logger.error("%s", f"{error.filename}: {error.strerror}." if error.filename else error)
+    except (TodaError, OSError) as error:
+        logger.error("%s", explained(error))
         raise SystemExit(1) from None
     finally:
         logger.removeHandler(handler)

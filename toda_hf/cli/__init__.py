@@ -13,6 +13,7 @@ from toda_hf.cli import (
     augment,
     build,
     chat,
+    check,
     compare,
     evaluate,
     export,
@@ -35,6 +36,7 @@ app.command()(tag.tag)
 app.command()(review.review)
 app.command()(track.track)
 app.command()(compare.compare)
+app.command()(check.check)
 app.command()(report.report)
 app.command()(chat.chat)
 app.command()(acts.acts)

@@ -11,7 +11,7 @@ from toda_hf.data.errors import TodaError
 
 def read_keys(path: Path) -> dict[str, Any]:
     try:
-        keys = _parse(path.read_text(encoding="utf-8-sig"), str(path))
+        keys = parse_yaml(path.read_text(encoding="utf-8-sig"), str(path))
     except (OSError, UnicodeDecodeError) as error:
         raise TodaError(f"Cannot read the recipe {path}: {getattr(error, 'strerror', error)}.") from error
     if not isinstance(keys, dict):
@@ -30,7 +30,8 @@ class _TextLoader(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
-def _parse(text: str, place: str) -> Any:
+def parse_yaml(text: str, place: str) -> Any:
+    """Return YAML with every value as text, or raise a `TodaError` that names the place and the line."""
     try:
         return yaml.load(text, _TextLoader)
     except yaml.MarkedYAMLError as error:
@@ -49,5 +50,7 @@ def parse_flags(flags: Sequence[str]) -> dict[str, Any]:
             raise TodaError(f"Unexpected {flag!r}. Give each key as `--key value`.")
         if not equals:
             value = words.pop(0) if words and not words[0].startswith("--") else "true"
-        overrides[flag[2:].replace("-", "_")] = _parse(value, flag) if value.startswith(("[", "{")) else value
+        overrides[flag[2:].replace("-", "_")] = (
+            parse_yaml(value, flag) if value.startswith(("[", "{")) else value
+        )
     return overrides
