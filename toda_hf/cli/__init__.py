@@ -22,6 +22,7 @@ from toda_hf.cli import (
     read,
     report,
     review,
+    serve,
     tag,
     track,
     train,
@@ -39,6 +40,7 @@ app.command()(compare.compare)
 app.command()(check.check)
 app.command()(report.report)
 app.command()(chat.chat)
+app.command()(serve.serve)
 app.command()(acts.acts)
 app.command()(build.build)
 app.command(context_settings={"ignore_unknown_options": True})(train.train)
