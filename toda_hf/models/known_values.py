@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from .values import DONTCARE, NEAR, VARIANTS, likeness, loose, normalise, words_of
+from .values import DONTCARE, NEAR, VARIANTS, likeness, loose, normalise, respelt, words_of
 
 TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 
 
 def count_values(states: Iterable[Iterable[tuple[str, str]]]) -> dict[str, list[str]]:
-    """Each slot's values, the commonest first, and each as it is most often spelt."""
+    """Return each slot's values, the commonest first, and each as it is most often spelt."""
     counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for pairs in states:
         for slot, value in pairs:
@@ -26,8 +26,14 @@ def count_values(states: Iterable[Iterable[tuple[str, str]]]) -> dict[str, list[
 
 
 class KnownValues:
+    """Finds the known value of a slot that some typed words stand for.
+
+    Args:
+        values: Each slot's known values, the commonest first.
+        closed: No other values are expected, so a misspelling or a part of a known one stands for it too.
+    """
+
     def __init__(self, values: Mapping[str, Sequence[str]], closed: bool = False) -> None:
-        """With `closed`, a misspelling or a part of a known value stands for it too."""
         self._closed = closed
         self._exact = {slot: {normalise(value): value for value in own[::-1]} for slot, own in values.items()}
         self._loose = {slot: {loose(value): value for value in own[::-1]} for slot, own in values.items()}
@@ -44,10 +50,17 @@ class KnownValues:
         }
 
     def match(self, slot: str, typed: str) -> str | None:
-        known = self._exact[slot].get(normalise(typed)) or self._loose[slot].get(loose(typed))
-        if known or not self._closed:
-            return known
+        """Return the known value that these words stand for, or None if they are a new one."""
+        if exact := self._exact[slot].get(normalise(typed)):
+            return exact
         key, own = loose(typed), self._loose[slot]
+        known = own.get(key)
+        if not self._closed:
+            # `cheaper` means `cheap`, but with another ending a name is another name: `Williams`, `William`.
+            is_name = known and ("name" in slot.casefold() or not (typed + known).islower())
+            return None if known and is_name and respelt(typed) != respelt(known) else known
+        if known:
+            return known
         score, nearest = max(((likeness(key, other), own[other]) for other in own), default=(0, ""))
         if score >= NEAR:
             return nearest
@@ -59,7 +72,7 @@ class KnownValues:
         return longer[0] if len(longer) == 1 else max(shorter, key=len, default=None)
 
     def admits(self, slot: str, typed: str) -> bool:
-        """Whether a new value is to be expected. No list has every time or number."""
+        """Return whether a slot can take this new value. Even a closed one takes new times and numbers."""
         return not self._closed or _shape(typed) in self._shapes[slot]
 
 

@@ -1,10 +1,10 @@
 """Slot values: when two are the same, and where a text has one. This module needs only Python."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from unicodedata import normalize
 
 from .dialogue import State
@@ -27,6 +27,8 @@ ENDING = re.compile(r"(?<=[a-z]{4})(?:ly|s|ern|est|er)$")
 
 
 class Word(NamedTuple):
+    """Where a word stands in a text, and the form in which it is compared."""
+
     start: int
     end: int
     key: str  # empty for punctuation
@@ -40,6 +42,7 @@ def _key(word: str) -> str:
 
 
 def words_of(text: str) -> list[Word]:
+    """Return a text's words and punctuation marks."""
     return [Word(*match.span(), _key(match[0])) for match in WORD.finditer(text)]
 
 
@@ -50,19 +53,24 @@ def _keys(value: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def normalise(value: str) -> str:
-    """The form in which values are compared. It is empty for a value that means "not set"."""
+    """Return the form in which values are compared, which is empty for one that means "not set"."""
     key = "".join(_keys(value)).strip()
     return SAME_AS.get(key, key)
 
 
+def respelt(value: str) -> str:
+    """Return a form that is the same for two spellings of a word, such as `two` and `2`."""
+    return "".join(VARIANTS.get(key, key) for key in _keys(value))
+
+
 @lru_cache(maxsize=50_000)
 def loose(value: str) -> str:
-    """Also one for `two` and `2`, or `moderately` and `moderate`. It finds values, and never scores them."""
-    return ENDING.sub("", "".join(VARIANTS.get(key, key) for key in _keys(value)))
+    """Return the `respelt` form without an ending such as `-ly`. It finds values, and never scores them."""
+    return ENDING.sub("", respelt(value))
 
 
 def phrases(words: Sequence[Word]) -> Iterator[tuple[Span, str]]:
-    """Every run of words that could be a value, with its `loose` form. Longer runs come later."""
+    """Give every run of words that could be a value, with its `loose` form. Longer runs come later."""
     keys = [VARIANTS.get(word.key, word.key) for word in words]
     for first, key in enumerate(keys):
         joined = ""
@@ -73,7 +81,7 @@ def phrases(words: Sequence[Word]) -> Iterator[tuple[Span, str]]:
 
 
 def find_value(value: str, words: Sequence[Word], nearly: bool = False) -> list[Span]:
-    """Where the words have the value. With `nearly`, a misspelling counts if nothing else does."""
+    """Return the spans that spell the value. With `nearly`, a misspelling counts if nothing else does."""
     wanted, runs = loose(value), list(phrases(words))
     found = [span for span, key in runs if key == wanted]
     if found or not nearly:
@@ -83,7 +91,7 @@ def find_value(value: str, words: Sequence[Word], nearly: bool = False) -> list[
 
 
 def likeness(first: str, second: str) -> float:
-    """Of two `loose` forms, from 0 to 1. Another digit makes another value."""
+    """Return how alike two `loose` forms are, from 0 to 1. Forms with different digits score 0."""
     if 2 * min(len(first), len(second)) < NEAR * (len(first) + len(second)) or first[:1] != second[:1]:
         return 0.0
     if re.findall(r"\d", first) != re.findall(r"\d", second):
@@ -92,7 +100,7 @@ def likeness(first: str, second: str) -> float:
 
 
 def changes(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str | None]:
-    """The slots that differ, with None for one that is no longer set."""
+    """Return the new value of each slot that differs, or None for one that is no longer set."""
     return {
         slot: after.get(slot)
         for slot in {**before, **after}
@@ -100,11 +108,12 @@ def changes(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, st
     }
 
 
-def as_state(given: Any) -> State:
-    """From a mapping, or from the dataset's list of `{slot, value}`. What is not set is left out."""
+def as_state(given: Mapping[str, object] | Iterable[Mapping[str, str]]) -> State:
+    """Return the slots that are set in a mapping, or in the dataset's list of `{slot, value}`."""
     pairs = given.items() if isinstance(given, Mapping) else ((pair["slot"], pair["value"]) for pair in given)
     return {slot: str(value) for slot, value in pairs if value is not None and normalise(str(value))}
 
 
 def as_pairs(state: Mapping[str, str]) -> list[dict[str, str]]:
+    """Return a state as the dataset's list of `{slot, value}`."""
     return [{"slot": slot, "value": value} for slot, value in state.items()]
