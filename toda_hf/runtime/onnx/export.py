@@ -1,11 +1,13 @@
 """Writes a tagger as one ONNX file, for programs in other languages."""
 
+import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import onnx
 from google.protobuf.message import DecodeError
+from tokenizers import Tokenizer
 
 from toda_hf.data.errors import TodaError
 from toda_hf.outputs import staged_folder
@@ -37,8 +39,18 @@ def export_onnx(saved: SavedTagger, folder: Path, quantised: bool) -> None:
     Head(graph, saved)(Encoder(graph, saved, quantised)(input_ids))
     with staged_folder(folder) as stage:
         (stage / ONNX_FILE).write_bytes(graph.to_bytes())
-        saved.tokenizer.save(str(stage / TOKENIZER))
+        (stage / TOKENIZER).write_text(_without_typed_marks(saved.tokenizer), encoding="utf-8")
         shutil.copyfile(saved.folder / CONFIG, stage / CONFIG)
+
+
+def _without_typed_marks(tokenizer: Tokenizer) -> str:
+    """Return a tokenizer's JSON, changed so that it reads a typed `[SEP]` as text, as toda does.
+
+    The file cannot hold the switch for that, so the marks leave the list of tokens to look for in a text.
+    """
+    settings, vocabulary = json.loads(tokenizer.to_str()), tokenizer.get_vocab(with_added_tokens=False)
+    added = [own for own in settings["added_tokens"] if not (own["special"] and own["content"] in vocabulary)]
+    return json.dumps(settings | {"added_tokens": added}, ensure_ascii=False)
 
 
 def _holds_an_export(folder: Path) -> bool:
