@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import TypeVar
 
 from accelerate.data_loader import SeedableRandomSampler
 from torch.utils.data import Dataset, Sampler
@@ -14,24 +14,31 @@ LABELLED_TURNS_PER_BATCH = 16
 TURNS_TO_READ = 6_000  # over all epochs, unless that would be too few or too many
 MIN_EPOCHS = 3
 
+Example = TypeVar("Example")
+
 
 def epochs_for(turns: int, most: int) -> int:
     """Return how many times to go through a user's own turns: the fewer they are, the more often."""
     return min(max(round(TURNS_TO_READ / turns), MIN_EPOCHS), most)
 
 
-class EpochDataset(Dataset[Any]):
-    """Examples that are changed afresh in each epoch."""
+class EpochDataset(Dataset[Example]):
+    """Examples that are changed afresh in each epoch.
+
+    Args:
+        filler: An example that teaches nothing, to fill up an epoch's last batch.
+        change: Adds noise to an example, from a generator that is seeded by the epoch and the example.
+        length_of: If given, a batch holds examples of like length, and so little padding.
+    """
 
     def __init__(
         self,
-        examples: Sequence[Any],
-        filler: Any,
-        change: Callable[[Any, random.Random], Any] | None = None,
+        examples: Sequence[Example],
+        filler: Example,
+        change: Callable[[Example, random.Random], Example] | None = None,
         seed: int = 0,
-        length_of: Callable[[Any], int] | None = None,
+        length_of: Callable[[Example], int] | None = None,
     ) -> None:
-        """With `length_of`, a batch holds examples of like length, and so little padding."""
         self.examples = examples
         self.filler = filler
         self.change = change
@@ -42,7 +49,7 @@ class EpochDataset(Dataset[Any]):
     def __len__(self) -> int:
         return len(self.examples)
 
-    def __getitem__(self, index: int) -> Any:
+    def __getitem__(self, index: int) -> Example:
         if index == FILLER:
             return self.filler
         if self.change is None:

@@ -3,18 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from transformers import PreTrainedModel, TrainingArguments
 
 from toda_hf.logs.log import Log
 from toda_hf.training.recipe import Recipe
-from toda_hf.training.trainer import TodaTrainer
+from toda_hf.training.trainer import Results, TodaTrainer
 
 OwnRecipe = TypeVar("OwnRecipe", bound=Recipe)
 Examples = TypeVar("Examples")
 Model = TypeVar("Model", bound=PreTrainedModel)
-Results = dict[str, Any]  # a run's figures, under the names that `Trainer` gives them
 
 
 class Job(ABC, Generic[OwnRecipe, Examples, Model]):

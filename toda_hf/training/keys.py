@@ -1,6 +1,6 @@
 """Keys and their values, from a YAML file or from flags. Values stay text until a key's type reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +8,11 @@ import yaml
 
 from toda_hf.data.errors import TodaError
 
+Keys = dict[str, Any]  # a recipe as a file or flags give it
 
-def read_keys(path: Path) -> dict[str, Any]:
+
+def read_keys(path: Path) -> Keys:
+    """Return the keys of a YAML file."""
     try:
         keys = parse_yaml(path.read_text(encoding="utf-8-sig"), str(path))
     except (OSError, UnicodeDecodeError) as error:
@@ -22,7 +25,7 @@ def read_keys(path: Path) -> dict[str, Any]:
 class _TextLoader(yaml.BaseLoader):
     """Leaves values as text for each key's own type to read: YAML takes `no` for false, `2e-3` for text."""
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, object]:
         names = [key.value for key, _ in node.value]
         for position, (key, _) in enumerate(node.value):
             if key.value in names[:position]:
@@ -41,8 +44,9 @@ def parse_yaml(text: str, place: str) -> Any:
         raise TodaError(f"{place} is not readable YAML.") from error
 
 
-def parse_flags(flags: Sequence[str]) -> dict[str, Any]:
-    overrides = {}
+def parse_flags(flags: Sequence[str]) -> Keys:
+    """Return flags such as `--seed 1` or `--seed=1` as keys. A flag without a value is true."""
+    overrides: Keys = {}
     words = list(flags)
     while words:
         flag, equals, value = words.pop(0).partition("=")

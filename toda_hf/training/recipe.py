@@ -2,7 +2,7 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_type_hints
+from typing import Annotated, Literal, get_type_hints
 
 from pydantic import (
     BaseModel,
@@ -19,6 +19,7 @@ from transformers import TrainingArguments
 
 from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.logs.layout import USUAL, Layout, make_layout
+from toda_hf.training.keys import Keys
 
 Augmentation = Literal["entity-replacement", "crop", "rotate", "sequential", "paraphrase", "translate"]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -29,8 +30,6 @@ REFUSED_KEYS = {
         ("hub_strategy", "hub_always_push", "hub_revision"), "a run pushes once, at its end, to main. Drop it"
     ),
 }
-
-Keys = dict[str, Any]  # a recipe as a file or flags give it
 
 
 def _as_list(value: object) -> object:
@@ -98,6 +97,11 @@ class Recipe(BaseModel):
             if given.get("data_seed") is None
             else given["data_seed"]
         )
+
+    @property
+    def allows_fp16(self) -> bool:
+        """Whether the model can train in fp16. T5 cannot: its values overflow, and the loss is NaN."""
+        return True
 
     @property
     def output_dir(self) -> Path:

@@ -29,7 +29,7 @@ def train(
     job: Job[OwnRecipe, Examples, Model], recipe: OwnRecipe, examples: Examples | None = None
 ) -> Results:
     """Train, or carry on from the last checkpoint, and return the scores on the validation dialogues."""
-    arguments = make_arguments(recipe.training_arguments)
+    arguments = make_arguments(recipe.training_arguments, recipe.allows_fp16)
     is_first_process = arguments.process_index == 0  # it holds the folder for all processes of the run
     with sole_writer(recipe.output_dir) if is_first_process else nullcontext():
         check_output_dir(recipe.output_dir)

@@ -1,8 +1,10 @@
 """`transformers.Trainer`, with a learning rate for the head and defaults that suit the hardware."""
 
+import logging
 from typing import Any
 
 import torch
+from torch.utils.data import Sampler
 from transformers import (
     PrinterCallback,
     Trainer,
@@ -14,8 +16,13 @@ from transformers import (
 from toda_hf.data.errors import TodaError, first_line
 from toda_hf.models.precision import native_precision
 from toda_hf.training.epochs import EpochDataset, FilledSampler
+from toda_hf.training.keys import Keys
 
-DEFAULTS: dict[str, Any] = {
+logger = logging.getLogger(__name__)
+
+Results = dict[str, Any]  # a run's figures, under the names that `Trainer` gives them
+
+DEFAULTS: Keys = {
     "learning_rate": 1.5e-4,
     "num_train_epochs": 1,
     "warmup_steps": 0.05,
@@ -27,19 +34,37 @@ DEFAULTS: dict[str, Any] = {
 }
 
 
-def make_arguments(given: dict[str, Any]) -> TrainingArguments:
+def make_arguments(given: Keys, allows_fp16: bool = True) -> TrainingArguments:
+    """Return a recipe's training arguments, with defaults that suit the hardware and the model."""
     on_cpu = given.get("use_cpu") or not torch.accelerator.is_available()
-    chosen: dict[str, Any] = DEFAULTS | {"use_cpu": on_cpu, "dataloader_pin_memory": not on_cpu}
+    chosen = DEFAULTS | {"use_cpu": on_cpu, "dataloader_pin_memory": not on_cpu}
     if "bf16" not in given and "fp16" not in given:
-        chosen |= {name: name == native_precision(on_cpu) for name in ("bf16", "fp16")}
+        precision = native_precision(on_cpu)
+        chosen |= {"bf16": precision == "bf16", "fp16": precision == "fp16" and allows_fp16}
     chosen |= given | {"remove_unused_columns": False, "push_to_hub": False}  # a run pushes once, at its end
     try:
-        return TrainingArguments(**chosen)
+        arguments = TrainingArguments(**chosen)
     except ValueError as error:
         raise TodaError(f"The recipe's training arguments do not fit: {first_line(error)}.") from error
+    if arguments.n_gpu > 1:
+        # `Trainer` would use `DataParallel`, and the recipe's batch would grow with the machine.
+        logger.info(
+            "Training on one GPU of %s. To use all, run `accelerate launch -m toda_hf.train`.",
+            arguments.n_gpu,
+        )
+        arguments._n_gpu = 1
+    return arguments
 
 
 class TodaTrainer(Trainer):
+    """The base of each task's trainer.
+
+    Args:
+        head_learning_rate: The rate of the layers that start untrained. The others have `learning_rate`.
+        train_dataset: The examples, which are told of each new epoch.
+        kwargs: The arguments of `Trainer`.
+    """
+
     def __init__(self, *, head_learning_rate: float, train_dataset: EpochDataset, **kwargs: Any) -> None:
         super().__init__(train_dataset=train_dataset, **kwargs)
         self.add_callback(_EpochNotice(train_dataset))
@@ -48,22 +73,23 @@ class TodaTrainer(Trainer):
         optimizer, settings = self.get_optimizer_cls_and_kwargs(self.args, kwargs["model"])
         self.optimizer_cls_and_kwargs = (optimizer, settings | {"params": self._groups(head_learning_rate)})
 
-    def validate(self) -> dict[str, Any]:
-        """The scores on the validation data, with the details that Trainer's logs cannot hold."""
+    def validate(self) -> Results:
+        """Return the scores on the validation data, with the details that Trainer's logs cannot hold."""
         return self.evaluate()
 
     def is_head(self, name: str) -> bool:
+        """Return whether the weight with this name starts untrained."""
         return not name.startswith("encoder.")
 
-    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+    def _get_train_sampler(self, train_dataset: EpochDataset) -> Sampler[int] | None:  # type: ignore[override]
         args = self.args
         is_plain = args.world_size == 1 and not train_dataset.lengths
         if is_plain or args.dataloader_drop_last or args.train_sampling_strategy != "random":
             return super()._get_train_sampler(train_dataset)
         return FilledSampler(train_dataset, args.train_batch_size * args.world_size, args.data_seed)
 
-    def _groups(self, head_learning_rate: float) -> list[dict[str, Any]]:
-        """The encoder has only to adapt, while the head starts from nothing and needs a higher rate."""
+    def _groups(self, head_learning_rate: float) -> list[dict[str, object]]:
+        """Return the optimizer's groups of weights. The head starts from nothing, and needs a higher rate."""
         assert self.model is not None
         decaying = set(self.get_decay_parameter_names(self.model))
         groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
@@ -81,5 +107,5 @@ class _EpochNotice(TrainerCallback):
     def __init__(self, dataset: EpochDataset) -> None:
         self.dataset = dataset
 
-    def on_epoch_begin(self, args: TrainingArguments, state: TrainerState, *_: Any, **__: Any) -> None:
+    def on_epoch_begin(self, args: TrainingArguments, state: TrainerState, *_: object, **__: object) -> None:
         self.dataset.epoch = int(state.epoch or 0)

@@ -92,7 +92,8 @@ def _train_once(keys: Keys, data: str, folder: Path) -> None:
 
 def _hardware(keys: Keys, folder: Path) -> str:
     """Describe the device and the precision that a run with these keys trains on."""
-    arguments = make_arguments(make_recipe(keys | {"output_dir": str(folder)}).training_arguments)
+    recipe = make_recipe(keys | {"output_dir": str(folder)})
+    arguments = make_arguments(recipe.training_arguments, recipe.allows_fp16)
     precision = "bf16" if arguments.bf16 else "fp16" if arguments.fp16 else "fp32"
     if arguments.device.type == "cuda":
         return f"{torch.cuda.get_device_name()}, {precision}"
