@@ -4,23 +4,38 @@ from typing import Any
 
 from transformers import PreTrainedConfig
 
-FORMAT_VERSION = 2  # 2 adds signals, outcomes and pieces, which a reader of version 1 would pass over
+from .checks import FORMAT_VERSION, check_settings
+from .errors import TodaError
 
 
 class TodaConfig(PreTrainedConfig):
-    """
+    """The settings that taggers and trackers share.
+
     Args:
         max_turn_tokens: A longer turn is read as its beginning and its end.
     """
 
     has_no_defaults_at_init = True
+    # `Trainer` gathers the other outputs for `compute_metrics`.
+    keys_to_ignore_at_inference = ["hidden_states", "turn_vectors"]  # noqa: RUF012
 
     max_turn_tokens: int = 128
     toda_format_version: int = FORMAT_VERSION
 
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        """Return the config for a saved model's settings, unless this class would make nonsense of them."""
+        saved = config_dict.get("model_type", cls.model_type)
+        is_own = any(saved == getattr(base, "model_type", None) for base in cls.__mro__)
+        if not is_own and not ("encoder_config" in config_dict and hasattr(cls, "encoder_config")):
+            raise TodaError(
+                f"This model is a {saved}, not a {cls.model_type}, so none of its weights would be used. "
+                "To build on a pre-trained encoder, call `from_encoder` in place of `from_pretrained`."
+            )
+        check_settings(config_dict)
+        return super().from_dict(config_dict, **kwargs)
+
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.toda_format_version > FORMAT_VERSION:
-            raise ValueError("This model was saved by a newer release of toda. Upgrade toda to use it.")
         if self._auto_class is None:
             # This class is the installed one, yet `pipeline` would insist on the repository's code.
             kwargs.pop("custom_pipelines", None)

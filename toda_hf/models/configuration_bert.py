@@ -9,7 +9,8 @@ from .configuration_tagger import TaggerConfig
 
 
 class TodaBertConfig(TaggerConfig):
-    """
+    """The settings of a `TodaBert`, beside those of every tagger.
+
     Args:
         encoder_config: The BERT-like encoder that reads the turn.
         classifier_dropout: The dropout on the pooled turn.

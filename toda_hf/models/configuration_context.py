@@ -9,7 +9,8 @@ from .configuration_tagger import TaggerConfig
 
 
 class ContextTaggerConfig(TaggerConfig):
-    """
+    """The settings of a `ContextTagger`, beside those of every tagger.
+
     Args:
         encoder_config: The BERT-like encoder that reads each turn.
         context_size: The width of the GRU that carries the dialogue so far.

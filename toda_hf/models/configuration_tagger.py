@@ -9,7 +9,8 @@ MULTI_LABEL, SINGLE_LABEL = "multi_label_classification", "single_label_classifi
 
 
 class TaggerConfig(TodaConfig):
-    """
+    """The settings that every tagger has. Its labels are in `id2label`, as usual in transformers.
+
     Args:
         speaker_labels: The labels that each speaker can be given; one with none is not tagged. Its keys are
             the speakers, whose ids follow their alphabetical order.
@@ -40,6 +41,7 @@ class TaggerConfig(TodaConfig):
 
     @property
     def labels(self) -> list[str]:
+        """The labels, in the order of their logits."""
         return [name for _, name in sorted((self.id2label or {}).items())]
 
     @property
@@ -49,23 +51,28 @@ class TaggerConfig(TodaConfig):
 
     @property
     def classifier_labels(self) -> list[str]:
+        """The outputs of the layer `classifier`, which a head may filter or build on."""
         return self.pretrained_labels or self.labels
 
     @property
     def speakers(self) -> list[str]:
+        """The speakers, in the order of their ids."""
         return sorted(self.speaker_labels or ())
 
     @property
     def is_single_label(self) -> bool:
+        """Whether each turn gets exactly one label."""
         return self.problem_type == SINGLE_LABEL
 
     @property
     def reads_system_acts(self) -> bool:
+        """Whether the model takes a system turn's given labels in place of its own guess."""
         return False
 
     def follow_labels(self) -> None:
         """Bring the rest in line with labels that were set alone, as by `from_pretrained(num_labels=3)`."""
         labels, had = self.labels, self.speaker_labels or {"system": self.labels, "user": self.labels}
+        self.label2id = {label: index for index, label in enumerate(labels)}
         fit = set(labels) >= set().union(*had.values())
         self.speaker_labels = had if fit else {speaker: labels if had[speaker] else [] for speaker in had}
         if self.head == "filter" and not set(labels) <= set(self.classifier_labels):
@@ -75,6 +82,7 @@ class TaggerConfig(TodaConfig):
 def label_settings(
     labels: list[str], speaker_labels: dict[str, list[str]], single_label: bool = False
 ) -> dict[str, Any]:
+    """Return the settings of a tagger's config that describe its labels."""
     return {
         "id2label": dict(enumerate(labels)),
         "label2id": {label: index for index, label in enumerate(labels)},

@@ -9,7 +9,8 @@ from .configuration_base import TodaConfig
 
 
 class TrackerConfig(TodaConfig):
-    """
+    """The settings that every tracker has.
+
     Args:
         known_values: Each slot, with the values that training had for it, the commonest first.
         closed_values: Whether a misspelling or a part of a known value stands for that value.
@@ -24,11 +25,13 @@ class TrackerConfig(TodaConfig):
 
     @property
     def slots(self) -> list[str]:
+        """The slots, in the order that the model numbers them."""
         return sorted(self.known_values or ())
 
 
 class TripPyConfig(TrackerConfig):
-    """
+    """The settings of a `TripPy`, beside those of every tracker.
+
     Args:
         heads: `published` are the paper's linear layers for each slot. `shared` learn from less data.
         head_size: The width of the shared heads.
@@ -47,14 +50,18 @@ class TripPyConfig(TrackerConfig):
 
 
 class MinTLConfig(TrackerConfig):
-    """
+    """The settings of a `MinTL`, beside those of every tracker.
+
     Args:
         max_change_tokens: The most that is generated for one turn.
+        separate_output_layer: T5 has output weights of its own, as Flan-T5 does, and not its embeddings.
     """
 
     model_type = "toda-mintl"
+    keys_to_ignore_at_inference = ["logits", "encoder_hidden_states", "decoder_hidden_states"]  # noqa: RUF012
     sub_configs_defaults: ClassVar[dict[str, SubConfigSpec]] = {
         "encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="t5")
     }
 
     max_change_tokens: int = 96
+    separate_output_layer: bool = False

@@ -4,7 +4,8 @@ from .configuration_tagger import TaggerConfig
 
 
 class UDatConfig(TaggerConfig):
-    """
+    """The settings of a `UDat`, beside those of every tagger.
+
     Args:
         utterance_size: The width of each direction of the LSTM that reads a turn.
         dialogue_size: The width of the LSTM that reads the earlier turns.

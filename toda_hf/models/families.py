@@ -7,7 +7,7 @@ from .modeling_tagger import TaggerModel
 from .modeling_tracker import TrackerModel
 from .modeling_trippy import TripPy
 from .modeling_udat import UDat
-from .portable import PortableModel
+from .portable import PortableModel, descendants
 
 TAGGERS: dict[str, type[TaggerModel]] = {"context": ContextTagger, "bert": TodaBert, "udat": UDat}
 TRACKERS: dict[str, type[TrackerModel]] = {"trippy": TripPy, "mintl": MinTL}
@@ -16,3 +16,9 @@ MODEL_TYPES: dict[str, type[PortableModel]] = {
     family.config_class.model_type: family  # type: ignore[union-attr]
     for family in (*TAGGERS.values(), *TRACKERS.values())
 }
+
+
+def family_of_type(model_type: str) -> type[PortableModel] | None:
+    """Return the class with this `model_type`: one of toda's, or a user's subclass with its own config."""
+    classes = (own for family in MODEL_TYPES.values() for own in (family, *descendants(family)))
+    return next((own for own in classes if getattr(own.config_class, "model_type", None) == model_type), None)

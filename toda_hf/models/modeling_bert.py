@@ -3,11 +3,10 @@
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot
-from transformers.modeling_outputs import SequenceClassifierOutput
 
 from .configuration_bert import TodaBertConfig
 from .encoding import IGNORED
-from .modeling_tagger import EncoderTagger
+from .modeling_tagger import EncoderTagger, TaggerOutput
 from .pooling import pool_turns
 
 
@@ -35,12 +34,19 @@ class TodaBert(EncoderTagger):
         labels: Tensor | None = None,
         loss_weights: Tensor | None = None,
         num_items_in_batch: Tensor | None = None,
-    ) -> SequenceClassifierOutput:
-        """
+        output_hidden_states: bool | None = None,
+    ) -> TaggerOutput:
+        """Return the logits of each turn, and the loss if labels are given.
+
         Args:
-            input_ids, attention_mask: `(turns, tokens)` or `(dialogues, turns, tokens)`, padded on the right.
-            speaker_ids, token_type_ids: Not used; taken so that any tagger's or tokenizer's batch fits.
+            input_ids: `(turns, tokens)` or `(dialogues, turns, tokens)`, padded on the right.
+            attention_mask: 1 for each token that is not padding, in the same shape.
+            speaker_ids: Not used. It is taken so that any tagger's batch fits.
+            token_type_ids: Not used. It is taken so that a tokenizer's batch fits.
             labels: Class ids, or in the shape of the logits: 1, 0, or -100 where it is not known.
+            loss_weights: Each label's weight in the loss, in the shape of the logits.
+            num_items_in_batch: The known labels of the whole batch, when this is one device's part of it.
+            output_hidden_states: Also return `hidden_states` and `turn_vectors`.
         """
         if attention_mask is None:
             attention_mask = torch.ones_like(input_ids)
@@ -48,10 +54,11 @@ class TodaBert(EncoderTagger):
             choices = len(self.config.labels)
             labels = one_hot(labels.long().clamp(min=0), choices).where(labels[..., None] != IGNORED, IGNORED)
             num_items_in_batch = None if num_items_in_batch is None else num_items_in_batch * choices
-        first = pool_turns(self.encoder, input_ids.flatten(0, -2), attention_mask.flatten(0, -2), "first")
+        wanted = self._wants_hidden_states(output_hidden_states)
+        first, states = pool_turns(self.encoder, input_ids, attention_mask, "first", wanted)
         dtype = self.pooler.weight.dtype
-        pooled = torch.tanh(self.pooler(first.to(dtype))).unflatten(0, input_ids.shape[:-1])
+        pooled = torch.tanh(self.pooler(first.to(dtype)))
         with torch.autocast(pooled.device.type, enabled=False):
             logits = self._read_out(self.dropout(pooled.to(dtype)))
         loss = None if labels is None else self.loss(logits, labels, loss_weights, num_items_in_batch)
-        return SequenceClassifierOutput(loss=loss, logits=logits)
+        return TaggerOutput(loss, logits, states, turn_vectors=pooled if wanted else None)

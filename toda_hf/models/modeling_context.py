@@ -1,14 +1,16 @@
 """The context model: an encoder reads each turn once, and a GRU carries the dialogue so far."""
 
+from functools import partial
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, dropout, gelu
-from transformers.modeling_outputs import TokenClassifierOutput
 
 from .configuration_context import ContextTaggerConfig
 from .encoding import IGNORED
-from .modeling_tagger import EncoderTagger
+from .modeling_tagger import EncoderTagger, TaggerOutput
 from .pooling import pool_turns
+from .portable import has_own_forward
 
 OUTCOME_DROPOUT = 0.3  # there is one outcome for a dozen turns, so its head would soon know them by heart
 
@@ -51,7 +53,8 @@ class ContextTagger(EncoderTagger):
         loss_weights: Tensor | None = None,
         num_items_in_batch: Tensor | None = None,
         continues: Tensor | None = None,
-    ) -> TokenClassifierOutput:
+        output_hidden_states: bool | None = None,
+    ) -> TaggerOutput:
         """Return `(dialogues, turns, labels)` logits, and the loss if labels are given.
 
         Args:
@@ -64,19 +67,22 @@ class ContextTagger(EncoderTagger):
             num_items_in_batch: The known labels of the whole batch, when this is one device's part of it.
             continues: `(dialogues, turns)`: 1 where a row is a further piece of a long turn. The logits at
                 its last piece are those of the whole turn.
+            output_hidden_states: Also return `hidden_states` and `turn_vectors`.
         """
-        vectors = self._encode_turns(input_ids, attention_mask)
-        logits, _ = self._classify(vectors, speaker_ids)
+        wanted = self._wants_hidden_states(output_hidden_states)
+        vectors, states = pool_turns(self.encoder, input_ids, attention_mask, "mean", wanted)
+        logits, _, features = self._classify(vectors, speaker_ids)
+        output = partial(TaggerOutput, hidden_states=states, turn_vectors=features if wanted else None)
         logits = self._join_pieces(logits, continues)
         if labels is None:
-            return TokenClassifierOutput(logits=logits[..., : len(self.config.labels)])
+            return output(logits=logits[..., : len(self.config.labels)])
 
         weights = (labels != IGNORED) * (1.0 if loss_weights is None else loss_weights)
         count = (labels != IGNORED).sum() if num_items_in_batch is None else num_items_in_batch
         count = torch.as_tensor(count).clamp(min=1)
         loss = self._turn_loss(logits, labels, weights, count)
         if self.training and self.config.lone_turn_weight:
-            lone, _ = self._classify(vectors.flatten(0, 1)[:, None], speaker_ids.flatten()[:, None])
+            lone = self._classify(vectors.flatten(0, 1)[:, None], speaker_ids.flatten()[:, None])[0]
             lone_loss = self._turn_loss(
                 self._join_pieces(lone.view_as(logits), continues), labels, weights, count
             )
@@ -84,7 +90,7 @@ class ContextTagger(EncoderTagger):
         if labels.shape[-1] > (start := self._first_outcome):
             targets = labels[..., start:].clamp(min=0) * weights[..., start:]
             loss = loss - (logits[..., start:].log_softmax(-1) * targets).sum() / count
-        return TokenClassifierOutput(loss=loss, logits=logits[..., : labels.shape[-1]])
+        return output(loss=loss, logits=logits[..., : labels.shape[-1]])
 
     @property
     def _first_outcome(self) -> int:
@@ -109,22 +115,22 @@ class ContextTagger(EncoderTagger):
         return torch.cat([highest.gather(1, turns), outcomes], dim=-1)
 
     def _all_logits(self, **tensors: Tensor) -> Tensor:
-        return self._step(state=None, **tensors)[0]
+        logits = self._step(state=None, **tensors)[0]
+        if has_own_forward(self):
+            logits[..., : len(self.config.labels)] = self(**tensors).logits
+        return logits
 
     def _step(
         self, input_ids: Tensor, attention_mask: Tensor, speaker_ids: Tensor, state: Tensor | None
     ) -> tuple[Tensor, Tensor]:
-        return self._classify(self._encode_turns(input_ids, attention_mask), speaker_ids, state)
-
-    def _encode_turns(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        vectors = pool_turns(self.encoder, input_ids.flatten(0, 1), attention_mask.flatten(0, 1), "mean")
-        return vectors.to(self.mixer.weight.dtype).unflatten(0, input_ids.shape[:2])
+        vectors, _ = pool_turns(self.encoder, input_ids, attention_mask, "mean")
+        return self._classify(vectors, speaker_ids, state)[:2]
 
     def _classify(
         self, vectors: Tensor, speaker_ids: Tensor, state: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
-        """Return the logits of all outputs from turn vectors, and both GRUs' states side by side."""
-        size = self.config.context_size
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the logits of all outputs, both GRUs' states side by side, and what the classifier read."""
+        size, vectors = self.config.context_size, vectors.to(self.mixer.weight.dtype)
         # The head is cheap, and a recurrence gathers rounding errors: keep it out of mixed precision.
         with torch.autocast(vectors.device.type, enabled=False):
             turns = self.turn_norm(vectors) + self.speaker_embedding(speaker_ids)
@@ -140,4 +146,4 @@ class ContextTagger(EncoderTagger):
                 course, last = self.outcome_context(torch.cat([gist, scores], dim=-1), before)
                 logits.append(self.outcome_classifier(course))
                 after = torch.cat([after, last], dim=-1)
-            return torch.cat(logits, dim=-1), after
+            return torch.cat(logits, dim=-1), after, features

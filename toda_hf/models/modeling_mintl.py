@@ -2,70 +2,125 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-import numpy as np
 import torch
-from torch import Tensor
-from torch.nn.functional import cross_entropy
-from transformers import AutoModelForSeq2SeqLM, GenerationConfig
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, pad
+from transformers import AutoModelForSeq2SeqLM, GenerationConfig, PreTrainedModel
 from transformers.modeling_outputs import Seq2SeqLMOutput
 
 from .configuration_tracker import MinTLConfig
 from .encoding import IGNORED, TOKENIZING, ends, readable_text
-from .modeling_tracker import TrackerModel, padded
+from .modeling_tracker import TrackerModel
 from .tracking import SYSTEM, USER, Changes, Memory
 from .values import DONTCARE, MAX_VALUE_WORDS, normalise, words_of
 
 CLEARED = "none"
 MAX_STATE_TOKENS = 256
+OUTPUT_WEIGHT = "lm_head.weight"
 SPACE_BEFORE_STOP = re.compile(r" (?=[,.?!](?: |$))")  # some corpora have it, and to T5 it is a token
 
 
 class MinTLInput(NamedTuple):
+    """The tokens of the state and the latest turns, with the memory that they were made from."""
+
     memory: Memory
     ids: list[int]
 
 
-class MinTL(TrackerModel):
+@dataclass
+class MinTLOutput(Seq2SeqLMOutput):
+    """T5's usual output. `Trainer` gathers only `likeliest_ids`, as all the logits would fill the memory."""
+
+    likeliest_ids: Tensor | None = None
+
+
+class MinTL(TrackerModel[MinTLInput]):
+    """A tracker that writes down what each turn changes, as in `hotel area = north; hotel name = none`."""
+
     config_class = MinTLConfig
     config: MinTLConfig
+    encoder: Any  # all of T5, with its decoder
+    encoder_class = AutoModelForSeq2SeqLM
 
     def __init__(self, config: MinTLConfig) -> None:
         super().__init__(config)
-        # All of T5, decoder included, under the name that every model here has for its pre-trained part.
-        self.encoder = AutoModelForSeq2SeqLM.from_config(config.encoder_config, trust_remote_code=False)
+        self._build_encoder()
+        if config.separate_output_layer:
+            # From a config alone, transformers always ties T5's output layer to its embeddings.
+            t5 = self.encoder
+            t5.all_tied_weights_keys.pop(OUTPUT_WEIGHT, None)
+            t5._tied_weights_keys = dict(t5.all_tied_weights_keys)
+            t5.lm_head.weight = nn.Parameter(t5.lm_head.weight.detach().clone())
         self.post_init()
+
+    @classmethod
+    def _around(cls, encoder: PreTrainedModel, **settings: object) -> Self:
+        is_separate = encoder.get_output_embeddings().weight is not encoder.get_input_embeddings().weight
+        return super()._around(encoder, separate_output_layer=is_separate, **settings)
 
     def forward(
         self,
         input_ids: Tensor,
-        attention_mask: Tensor,
-        labels: Tensor,
+        attention_mask: Tensor | None = None,
+        labels: Tensor | None = None,
         num_items_in_batch: Tensor | None = None,
-    ) -> Seq2SeqLMOutput:
-        """The training loss. To track, use `Tracker` or the pipeline.
+        decoder_input_ids: Tensor | None = None,
+        output_hidden_states: bool | None = None,
+    ) -> MinTLOutput:
+        """Return the logits of each token to write, and the loss if labels are given.
 
         Args:
-            labels: The tokens of the changes, padded with -100.
+            input_ids: `(examples, tokens)`, as `collate` gives them.
+            attention_mask: 1 for each token that is not padding.
+            labels: The tokens of the changes, padded with -100. The logits at the padding mean nothing.
             num_items_in_batch: Those tokens in the whole batch, when this is one device's part of it.
+            decoder_input_ids: What has been written so far, after T5's start token. It defaults to the
+                labels or, without them, to nothing, which gives the logits of the first token.
+            output_hidden_states: Also return `encoder_hidden_states` and `decoder_hidden_states`.
         """
-        encoded = self.encoder.get_encoder()(input_ids, attention_mask)[0]
-        lengths = (labels != IGNORED).sum(1)
-        total: Any = 0.0
-        # Most turns change little. In one group, two thirds of what the decoder read would be padding.
-        for rows in lengths.argsort().tensor_split([2 * len(lengths) // 3] if len(lengths) > 1 else 1):
-            own = labels[rows, : lengths[rows].max().clamp(min=1)]
-            logits = self.encoder(
-                encoder_outputs=(encoded[rows],),
-                attention_mask=attention_mask[rows],
-                decoder_input_ids=self.encoder.prepare_decoder_input_ids_from_labels(own),
+        t5, wanted = self.encoder, self._wants_hidden_states(output_hidden_states)
+        mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
+        if decoder_input_ids is None:
+            written = input_ids[:, :1] if labels is None else labels  # the last token is shifted out
+            decoder_input_ids = t5.prepare_decoder_input_ids_from_labels(written)
+        encoded = t5.get_encoder()(input_ids, mask, output_hidden_states=wanted)
+
+        width = decoder_input_ids.shape[1]
+        groups = [(torch.arange(len(mask), device=mask.device), width)]
+        if labels is not None and self.training and not wanted:
+            groups = _by_length(labels)
+        parts = [
+            t5(
+                encoder_outputs=(encoded[0][rows],),
+                attention_mask=mask[rows],
+                decoder_input_ids=decoder_input_ids[rows, :length],
                 use_cache=False,
-            ).logits
-            total = total + cross_entropy(logits.flatten(0, 1).float(), own.flatten(), reduction="sum")
-        count = lengths.sum() if num_items_in_batch is None else num_items_in_batch
-        return Seq2SeqLMOutput(loss=total / torch.as_tensor(count).clamp(min=1))
+                output_hidden_states=wanted,
+            )
+            for rows, length in groups
+        ]
+        loss = None
+        if labels is not None:
+            count = (labels != IGNORED).sum() if num_items_in_batch is None else num_items_in_batch
+            loss = sum(
+                cross_entropy(
+                    part.logits.flatten(0, 1).float(), labels[rows, :length].flatten(), reduction="sum"
+                )
+                for part, (rows, length) in zip(parts, groups, strict=True)
+            ) / torch.as_tensor(count).clamp(min=1)
+        logits = torch.cat([pad(part.logits, (0, 0, 0, width - part.logits.shape[1])) for part in parts])
+        logits = logits[torch.cat([rows for rows, _ in groups]).argsort()]
+        return MinTLOutput(
+            loss=loss,  # type: ignore[arg-type]
+            logits=logits,  # type: ignore[arg-type]
+            encoder_hidden_states=encoded.hidden_states,
+            decoder_hidden_states=parts[0].decoder_hidden_states,
+            likeliest_ids=None if self.training else logits.argmax(-1),
+        )
 
     def read(self, memory: Memory) -> MinTLInput:
         user, system, earlier = memory.context()
@@ -85,19 +140,13 @@ class MinTL(TrackerModel):
         return MinTLInput(memory, self.spell(state)[:-1][-MAX_STATE_TOKENS:] + turns + self.spell({}))
 
     def spell(self, values: Mapping[str, str | None]) -> list[int]:
-        """The tokens of `hotel area = north; hotel name = none`, and of the end."""
+        """Return slots and values as the tokens that T5 should write, closed by its end token."""
         pairs = (f"{_plain(slot)} = {(value or CLEARED).replace(';', ' ')}" for slot, value in values.items())
         return [*self._ids("; ".join(pairs).lower()), self.tokenizer.eos_token_id]
 
-    def collate(self, inputs: Sequence[MinTLInput]) -> dict[str, np.ndarray]:
-        return {
-            "input_ids": padded([one.ids for one in inputs], self.tokenizer.pad_token_id),
-            "attention_mask": padded([[1] * len(one.ids) for one in inputs]),
-        }
-
     @cached_property
     def slots_by_name(self) -> dict[str, str]:
-        """By what comes back when T5 writes the name, which lacks any letter that T5 lacks."""
+        """Each slot, under its name as T5 writes it, which is without the letters that T5 lacks."""
         return {normalise(self._rewritten(_plain(slot))): slot for slot in self.config.slots}
 
     def _predict(self, inputs: Sequence[MinTLInput]) -> list[Changes]:
@@ -124,7 +173,7 @@ class MinTL(TrackerModel):
         return found
 
     def _as_typed(self, value: str, memory: Memory) -> str:
-        """T5 writes in lower case, and drops the letters that it lacks."""
+        """Return a value as the dialogue spells it. T5 writes in lower case, and drops unknown letters."""
         wanted = normalise(value)
         for text in (*(text for _, text in memory.turns), *memory.state.values()):
             text = readable_text(text, self.config.max_turn_tokens)
@@ -151,9 +200,19 @@ class MinTL(TrackerModel):
         # T5 finds a typed </s> all the same.
         return [id_ for id_ in ids if id_ != self.tokenizer.eos_token_id]
 
-    def _text(self, ids: Any) -> str:
+    def _text(self, ids: Tensor | list[int]) -> str:
         with TOKENIZING:
             return self.tokenizer.decode(ids, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+
+
+def _by_length(labels: Tensor) -> list[tuple[Tensor, int]]:
+    """Return the rows with short labels and those with long ones, each group with its longest length.
+
+    Most turns change little. In one group, two thirds of what the decoder reads would be padding.
+    """
+    lengths = ((labels != IGNORED) * torch.arange(1, labels.shape[1] + 1, device=labels.device)).amax(1)
+    groups = lengths.argsort().tensor_split([2 * len(lengths) // 3])
+    return [(rows, max(int(lengths[rows].max()), 1)) for rows in groups if len(rows)]
 
 
 def _plain(slot: str) -> str:

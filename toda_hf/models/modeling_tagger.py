@@ -2,17 +2,19 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
-from transformers import AutoModel, AutoTokenizer
+from transformers.modeling_outputs import TokenClassifierOutput
 
-from .configuration_base import FORMAT_VERSION
+from .checks import FORMAT_VERSION
 from .configuration_tagger import TaggerConfig, label_settings
 from .decoding import check_threshold
+from .encoder_model import EncoderModel
 from .encoding import IGNORED
 from .pipeline_acts import TASK, DialogueActsPipeline
 from .portable import PortableModel
@@ -21,11 +23,29 @@ FITTED_HEADS = ("stable-add", "wide-add")  # these have a shortcut, and start fr
 ADDING_HEADS = ("add", *FITTED_HEADS)
 
 
+@dataclass
+class TaggerOutput(TokenClassifierOutput):
+    """What a tagger's `forward` returns. The last two are there only with `output_hidden_states`.
+
+    Attributes:
+        loss: The training loss, if labels were given.
+        logits: `(dialogues, turns, labels)`.
+        hidden_states: `(dialogues, turns, tokens, width)` for each layer that reads the words of a turn.
+        turn_vectors: `(dialogues, turns, width)`: what the classifier reads for each turn.
+    """
+
+    loss: Tensor | None = None  # type: ignore[assignment]
+    logits: Tensor | None = None  # type: ignore[assignment]
+    hidden_states: tuple[Tensor, ...] | None = None  # type: ignore[assignment]
+    turn_vectors: Tensor | None = None
+
+
 class TaggerModel(PortableModel):
+    """A model that gives each turn a logit for each label."""
+
     config: TaggerConfig
     base_model_prefix = kind = "tagger"
     command = "toda tag"
-    accepts_loss_kwargs = True
     heads: tuple[str, ...] = ("filter", "add", "stable-add", "replace")
     pipelines: ClassVar[dict[str, type]] = {TASK: DialogueActsPipeline}
 
@@ -50,15 +70,13 @@ class TaggerModel(PortableModel):
         return logits[..., : None if all_outputs else len(self.config.labels)].float().cpu().numpy(), state
 
     def _all_logits(self, **tensors: Tensor) -> Tensor:
+        """Return the logits of the labels, and then those of any signals and outcomes."""
         return self(**tensors).logits
 
     def _step(
         self, input_ids: Tensor, attention_mask: Tensor, speaker_ids: Tensor, state: Any
     ) -> tuple[Tensor, Any]:
         return self(input_ids, attention_mask, speaker_ids).logits, None
-
-    def _tensors(self, arrays: dict[str, np.ndarray]) -> dict[str, Tensor]:
-        return {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
 
     def with_signals(
         self, signals: Sequence[str], speaker_signals: dict[str, list[str]], outcomes: Sequence[str]
@@ -97,7 +115,7 @@ class TaggerModel(PortableModel):
         single_label: bool = False,
         keep_signals: bool = False,
     ) -> Self:
-        """A copy of this pre-trained tagger for other labels, to be fine-tuned. Every weight is kept, but:
+        """Return a copy of this pre-trained tagger for other labels, ready to fine-tune. The heads are:
 
         - `filter` shows only some of the classifier's outputs.
         - `add` puts a new layer on top of the classifier's outputs.
@@ -108,7 +126,10 @@ class TaggerModel(PortableModel):
         - `replace` has a new classifier.
 
         Args:
+            head: One of the four names above.
+            labels: The new model's labels.
             speaker_labels: By default, every speaker that this model tags can have all of `labels`.
+            single_label: Give each turn exactly one label, as for intents.
             keep_signals: Keep the heads for signals and outcomes. Fine-tuning without labels for them would
                 make them wrong, so by default they go.
         """
@@ -173,7 +194,7 @@ class TaggerModel(PortableModel):
     def loss(
         self, logits: Tensor, labels: Tensor, weights: Tensor | None = None, count: Tensor | None = None
     ) -> Tensor:
-        """The mean over the labels that are known, or over `count` of them when the batch is split."""
+        """Return the mean loss over the known labels, or over `count` of them when the batch is split."""
         known = labels != IGNORED
         weights = known.float() if weights is None else known * weights
         targets, logits = labels.clamp(min=0).float(), logits.float()
@@ -192,39 +213,9 @@ class TaggerModel(PortableModel):
             module.reset_parameters()
 
 
-class EncoderTagger(TaggerModel):
+class EncoderTagger(TaggerModel, EncoderModel):
     """A tagger over a BERT-like encoder."""
 
-    _supports_sdpa = True
-
-    def _build_encoder(self) -> int:
-        """Gives the encoder's width."""
-        self.encoder = AutoModel.from_config(self.config.encoder_config, trust_remote_code=False)
-        if hasattr(self.encoder, "pooler"):
-            self.encoder.pooler = None  # it would pool a row, and a row holds several turns
-        return self.config.encoder_config.hidden_size
-
-    @classmethod
-    def from_encoder(cls, name: str, encoder_settings: dict[str, Any] | None = None, **settings: Any) -> Self:
-        """A new tagger over a pre-trained encoder. `settings` are those of the tagger's config."""
-        encoder = AutoModel.from_pretrained(
-            name,
-            use_safetensors=True,
-            trust_remote_code=False,
-            dtype=torch.float32,
-            **(encoder_settings or {}),
-        )
-        config_class: Any = cls.config_class
-        model = cls(config_class(encoder_config=encoder.config, **settings))
-        weights = {f"encoder.{key}": value for key, value in encoder.state_dict().items()}
-        weights |= {key.replace("encoder.pooler.dense", "pooler"): value for key, value in weights.items()}
-        model.load_state_dict({key: weights.get(key, value) for key, value in model.state_dict().items()})
-        model.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        return model
-
     def halve_encoder(self) -> None:
-        """For tagging on a GPU. The head is cheap, and stays in full precision."""
+        """Put the encoder in half precision, for tagging on a GPU. The head is cheap, and stays as it is."""
         self.encoder.half()
-
-    def get_input_embeddings(self) -> nn.Module:
-        return self.encoder.get_input_embeddings()

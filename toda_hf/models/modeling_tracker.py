@@ -2,28 +2,36 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
-import torch
-from torch import Tensor, nn
+from numpy.typing import ArrayLike
 
 from .configuration_tracker import TrackerConfig
+from .encoder_model import EncoderModel
 from .known_values import KnownValues
 from .pipeline_state import TASK, DialogueStatePipeline
-from .portable import PortableModel
 from .tracking import Changes, Memory
 
 TURNS_PER_CALL = 32
 
 
-class TrackerModel(PortableModel):
+class HasTokens(Protocol):
+    """A tracker's input for one user turn, which holds at least the ids of its tokens."""
+
+    @property
+    def ids(self) -> list[int]: ...
+
+
+Input = TypeVar("Input", bound=HasTokens)
+
+
+class TrackerModel(EncoderModel, Generic[Input]):
+    """A model that reads the state so far and the latest turns, and says which slots have changed."""
+
     config: TrackerConfig
-    encoder: Any  # the pre-trained part
     base_model_prefix = kind = "tracker"
     command = "toda track"
-    accepts_loss_kwargs = True
-    _supports_sdpa = True
     pipelines: ClassVar[dict[str, type]] = {TASK: DialogueStatePipeline}
 
     def __init__(self, config: TrackerConfig) -> None:
@@ -32,10 +40,11 @@ class TrackerModel(PortableModel):
 
     @cached_property
     def known(self) -> KnownValues:
+        """The values that the training data had for each slot."""
         return KnownValues(self.config.known_values or {}, self.config.closed_values)
 
     def changes_of(self, memories: Sequence[Memory]) -> list[Changes]:
-        """For each dialogue whose latest turn is the user's, the slots that this turn sets or clears."""
+        """Return the slots that the latest turn of each dialogue, which is the user's, sets or clears."""
         inputs = [self.read(memory) for memory in memories]
         order = sorted(range(len(inputs)), key=lambda at: len(inputs[at].ids))
         found: dict[int, Changes] = {}
@@ -45,22 +54,23 @@ class TrackerModel(PortableModel):
                 found.update(zip(batch, self._predict([inputs[at] for at in batch]), strict=True))
         return [found[at] for at in range(len(inputs))]
 
-    def read(self, memory: Memory) -> Any:
-        """One example's tokens, as `ids`, with whatever else the model needs."""
+    def read(self, memory: Memory) -> Input:
+        """Return the model's input for the user's turn that this memory ends with."""
         raise NotImplementedError
 
-    def _predict(self, inputs: Sequence[Any]) -> list[Changes]:
+    def collate(self, inputs: Sequence[Input]) -> dict[str, np.ndarray]:
+        """Return several results of `read` as padded arrays, under the names that `forward` has for them."""
+        return {
+            "input_ids": padded([one.ids for one in inputs], self.tokenizer.pad_token_id),
+            "attention_mask": padded([[1] * len(one.ids) for one in inputs]),
+        }
+
+    def _predict(self, inputs: Sequence[Input]) -> list[Changes]:
         raise NotImplementedError
 
-    def _tensors(self, arrays: dict[str, np.ndarray]) -> dict[str, Tensor]:
-        return {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
 
-    def get_input_embeddings(self) -> nn.Module:
-        return self.encoder.get_input_embeddings()
-
-
-def padded(rows: Sequence[Any], fill: int = 0) -> np.ndarray:
-    """Stack arrays that differ only in their first size."""
+def padded(rows: Sequence[ArrayLike], fill: int = 0) -> np.ndarray:
+    """Stack arrays that differ only in length, filling up the shorter ones at their end."""
     arrays = [np.asarray(row) for row in rows]
     stack = np.full((len(arrays), max(map(len, arrays)), *arrays[0].shape[1:]), fill, dtype=arrays[0].dtype)
     for place, array in zip(stack, arrays, strict=True):

@@ -17,9 +17,28 @@ Pooling = Literal["mean", "first"]
 
 
 def pool_turns(
+    encoder: PreTrainedModel,
+    input_ids: Tensor,
+    attention_mask: Tensor,
+    pooling: Pooling,
+    with_states: bool = False,
+) -> tuple[Tensor, tuple[Tensor, ...] | None]:
+    """Return a vector for each turn and, if asked, the states of its tokens at each layer of the encoder.
+
+    The last dimension of the input counts tokens. Those before it are kept.
+    """
+    shape, ids, mask = input_ids.shape[:-1], input_ids.flatten(0, -2), attention_mask.flatten(0, -2)
+    if not with_states:
+        return _pool_rows(encoder, ids, mask, pooling).unflatten(0, shape), None
+    encoded = encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+    states = tuple(layer.unflatten(0, shape) for layer in encoded.hidden_states)
+    return _pooled(encoded[0], mask, pooling).unflatten(0, shape), states
+
+
+def _pool_rows(
     encoder: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor, pooling: Pooling
 ) -> Tensor:
-    """A vector for each right-padded row, or zeros for an empty one. Equal rows are encoded once."""
+    """Return a vector for each right-padded row, or zeros for an empty one. Equal rows are encoded once."""
     # With the negated length in front, sorted rows run from the longest to the empty.
     rows = torch.cat([-attention_mask.sum(1, keepdim=True), input_ids], dim=1)
     distinct, positions = rows.unique(dim=0, return_inverse=True)
@@ -28,6 +47,11 @@ def pool_turns(
     empty = torch.zeros(len(distinct) - len(lengths), encoder.config.hidden_size, device=rows.device)
     vectors = torch.cat([*pool(encoder, distinct[:, 1:], lengths, pooling), empty])
     return vectors.index_select(0, positions)
+
+
+def _pooled(tokens: Tensor, mask: Tensor, pooling: Pooling) -> Tensor:
+    tokens = tokens.float() * mask[..., None]
+    return tokens[:, 0] if pooling == "first" else tokens.sum(1) / mask.sum(1, keepdim=True).clamp(min=1)
 
 
 def _grouped(
@@ -43,9 +67,7 @@ def _grouped(
         sizes = input_ids.new_tensor(lengths[start:end])[:, None]
         mask = torch.arange(longest, device=sizes.device) < sizes
         tokens = encoder(input_ids=input_ids[start:end, :longest], attention_mask=mask.long())[0]
-        yield (
-            tokens[:, 0].float() if pooling == "first" else (tokens.float() * mask[..., None]).sum(1) / sizes
-        )
+        yield _pooled(tokens, mask, pooling)
         start = end
 
 
@@ -66,7 +88,7 @@ def _packed(
         layout[:, slots] = torch.stack([input_ids[start + turn, position], position, turn + 1])
         ids, position_ids, owners = layout.unflatten(1, (-1, width))
         apart = owners[:, None, :, None] != owners[:, None, None, :]
-        mask = apart.to(encoder.dtype) * torch.finfo(torch.float16).min
+        mask = apart.to(encoder.get_input_embeddings().weight.dtype) * torch.finfo(torch.float16).min
         tokens = encoder(input_ids=ids, position_ids=position_ids, attention_mask=mask)[0]
         tokens = tokens.flatten(0, 1).index_select(0, slots).float()
         if pooling == "first":
@@ -77,7 +99,7 @@ def _packed(
 
 
 def _first_fit(lengths: list[int], width: int, max_rows: int) -> list[int]:
-    """Where each turn starts, counting along the rows, for as many of the first turns as fit."""
+    """Return where each turn starts, counting along the rows, for as many of the first turns as fit."""
     used = [0] * max_rows
     places = []
     for length in lengths:

@@ -4,7 +4,7 @@ import torch
 
 
 def native_precision(on_cpu: bool) -> str:
-    """`bf16`, `fp16` or `fp32`."""
+    """Return the fastest precision of the CPU or the GPU: `bf16`, `fp16` or `fp32`."""
     if on_cpu:
         capabilities = torch.cpu.get_capabilities()
         return "bf16" if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else "fp32"

@@ -1,4 +1,4 @@
-"""From TripPy's chances for one slot to its value."""
+"""Chooses a slot's value from the chances that TripPy gives its gates, spans and referrals."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -22,9 +22,10 @@ def likeliest_value(
     ends: np.ndarray,
     sources: Mapping[str, float],
 ) -> str | None:
-    """Several gates and spans may lead to one value, so their chances add up.
+    """Return the slot's likeliest value. Where several gates and spans lead to one, their chances add up.
 
     Args:
+        gates: The chance of each gate.
         ends: For each token, the chances that the span starts there and that it ends there.
         sources: For each slot, the chance that it is the one referred to.
     """
@@ -46,7 +47,7 @@ def likeliest_value(
 
 
 def _likely_spans(read: TripPyInput, ends: np.ndarray) -> list[tuple[float, str]]:
-    """Whole words of one turn, as they were typed."""
+    """Return the chance and the typed text of the likeliest spans, each of whole words of one turn."""
     found = []
     for passage in read.passages:
         spoken = np.flatnonzero([bool(word.key) for word in passage.words])

@@ -1,12 +1,12 @@
 """TripPy's heads: for each slot, a gate, a span's two ends, and the slot that it refers to."""
 
 import re
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
+from .configuration_tracker import TripPyConfig
 from .trippy_input import FILLED, OFFERED, ROLES, SLOT_MARKS, TOKEN_MARKS
 
 GATES = KEEP, CLEAR, DONT_CARE, TRUE, FALSE, SPAN, REFER, OFFER = range(8)
@@ -14,9 +14,9 @@ MARK_SCALE = 0.1  # marks learn at the head's rate, and must not drown the encod
 
 
 class PublishedHeads(nn.Module):
-    """The paper's: linear layers on the first token, told which slots are filled and which are offered."""
+    """The paper's heads: linear layers on the first token, told which slots are filled or offered."""
 
-    def __init__(self, config: Any, embedding_size: int) -> None:
+    def __init__(self, config: TripPyConfig, embedding_size: int) -> None:
         super().__init__()
         width, slots = config.encoder_config.hidden_size, len(config.slots)
         self.gate = nn.Linear(width + 2 * slots, slots * len(GATES))
@@ -42,7 +42,7 @@ class SharedHeads(nn.Module):
     every other `day` and every other `hotel`.
     """
 
-    def __init__(self, config: Any, embedding_size: int) -> None:
+    def __init__(self, config: TripPyConfig, embedding_size: int) -> None:
         super().__init__()
         width, size, slots = config.encoder_config.hidden_size, config.head_size, len(config.slots)
         names = [{"", f"={slot}", *re.findall(r"[^\W_]+", slot.casefold())} for slot in config.slots]
@@ -60,7 +60,7 @@ class SharedHeads(nn.Module):
         self.referrer = nn.Linear(size, size)
 
     def marks(self, roles: Tensor, token_marks: Tensor, slot_marks: Tensor) -> Tensor | float:
-        """What is added to each token's embedding, so that the encoder reads with the state in mind."""
+        """Return what is added to each token's embedding, so that the encoder knows the state."""
         has_part = token_marks.new_tensor(self._has_part)
         on_tokens = (token_marks.mT @ has_part).clamp(max=1).flatten(2)
         own_roles = nn.functional.one_hot(roles, len(ROLES)).to(on_tokens.dtype)
@@ -89,4 +89,4 @@ class SharedHeads(nn.Module):
         return torch.einsum("bsh,sgh->bsg", summary, gates), span, refer
 
 
-HEADS = {"published": PublishedHeads, "shared": SharedHeads}
+HEADS: dict[str, type[PublishedHeads | SharedHeads]] = {"published": PublishedHeads, "shared": SharedHeads}

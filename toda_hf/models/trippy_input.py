@@ -1,10 +1,11 @@
 """What TripPy reads: the user's turn, the system's, then earlier ones, with marks on the values it knows."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from transformers import PreTrainedTokenizerBase
 
+from .configuration_tracker import TripPyConfig
 from .encoding import TOKENIZING, readable_text
 from .known_values import KnownValues
 from .tracking import USER, Memory
@@ -28,6 +29,8 @@ class Passage:
 
 @dataclass
 class TripPyInput:
+    """One example's tokens and marks, with the words that a span can be copied from."""
+
     memory: Memory
     ids: list[int]
     passages: list[Passage]
@@ -36,7 +39,10 @@ class TripPyInput:
     slot_marks: np.ndarray  # (slots, marks)
 
 
-def read_memory(memory: Memory, tokenizer: Any, config: Any, known: KnownValues) -> TripPyInput:
+def read_memory(
+    memory: Memory, tokenizer: PreTrainedTokenizerBase, config: TripPyConfig, known: KnownValues
+) -> TripPyInput:
+    """Return TripPy's input for the user's turn that this memory ends with."""
     user, system, earlier = memory.context()
     positions = config.encoder_config.max_position_embeddings - 2  # RoBERTa's start at 2
     limit, budget = min(config.max_turn_tokens, (positions - 3) // 2), min(config.max_tokens, positions)
@@ -60,7 +66,10 @@ def read_memory(memory: Memory, tokenizer: Any, config: Any, known: KnownValues)
     return TripPyInput(memory, ids, passages, np.array(roles), token_marks, np.array(marks))
 
 
-def _tokenize(text: str, tokenizer: Any, limit: int) -> tuple[str, list[int], list[tuple[int, int]]]:
+def _tokenize(
+    text: str, tokenizer: PreTrainedTokenizerBase, limit: int
+) -> tuple[str, list[int], list[tuple[int, int]]]:
+    """Return the text, cut to its two ends if it is too long, with the ids and offsets of its tokens."""
     text = readable_text(text, limit)
     while True:
         with TOKENIZING:

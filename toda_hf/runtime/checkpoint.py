@@ -1,17 +1,17 @@
 """Loads a saved model. It reads safetensors and JSON only, and never runs a repository's code."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import torch
 from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
+from transformers import PreTrainedConfig
 
 from toda_hf.data.errors import TodaError, first_line
-from toda_hf.models.configuration_base import FORMAT_VERSION, TodaConfig
-from toda_hf.models.families import MODEL_TYPES
+from toda_hf.models.checks import NOT_A_MAPPING, check_settings, damaged, not_finite
+from toda_hf.models.families import family_of_type
 from toda_hf.models.portable import PortableModel
 from toda_hf.ready_models import locate
 
@@ -24,10 +24,6 @@ UNSAFE_SETTINGS = (
     "quantization_config",
     "transformers_weights",
 )
-
-if hasattr(os, "register_at_fork"):
-    # A forked worker, as of `datasets.map`, would wait for ever on its parent's OpenMP threads.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def ready_model(model: str | Model, kind: type[Model], revision: str | None, device: str | None) -> Model:
@@ -56,12 +52,12 @@ def load_model(
     """Return a saved model of this kind, in full precision on the CPU, with its tokenizer."""
     name = locate(name, revision)
     try:
-        config = _read_config(name, kind, revision)
+        family, config = _read_config(name, kind, revision)
         encoder_config = getattr(config, "encoder_config", config)
         encoder_config.update(
             {k: v for k, v in (encoder_settings or {}).items() if hasattr(encoder_config, k)}
         )
-        model, report = MODEL_TYPES[config.model_type].from_pretrained(
+        model, report = family.from_pretrained(
             name,
             config=config,
             revision=revision,
@@ -76,6 +72,11 @@ def load_model(
     # transformers makes up what is missing, and the results would be noise.
     if report["missing_keys"]:
         raise TodaError(f"{name} lacks weights, such as {min(report['missing_keys'])}. Copy it again.")
+    if report["unexpected_keys"]:
+        raise damaged(name, f"it has no place for weights such as {min(report['unexpected_keys'])}")
+    for key, weight in model.named_parameters():
+        if not weight.isfinite().all():
+            raise not_finite(name, key)
     if model.tokenizer is None:
         raise TodaError(f"{name} lacks its tokenizer's files, or they are damaged. Copy it again.")
     return model.eval()
@@ -90,17 +91,12 @@ def _place_on(model: torch.nn.Module, device: str | None) -> None:
 
 def model_type_of(name: str, revision: str | None = None) -> str:
     """Return the `model_type` in a saved model's config, which need not be one of toda's."""
-    try:
-        return TodaConfig.get_config_dict(locate(name, revision), revision=revision)[0].get("model_type", "")
-    except TodaError:
-        raise
-    except (OSError, ValueError) as error:
-        raise _unloadable(name, error) from error
+    return str(_read_settings(locate(name, revision), revision).get("model_type", ""))
 
 
 def family_of(name: str, revision: str | None = None) -> type[PortableModel] | None:
     """Return the class of a saved model that toda trained, or None for any other model."""
-    return MODEL_TYPES.get(model_type_of(name, revision))
+    return family_of_type(model_type_of(name, revision))
 
 
 def save_afresh(folder: Path, scratch: Path) -> bool:
@@ -114,22 +110,33 @@ def _unloadable(name: str, error: Exception) -> TodaError:
     return TodaError(f"Cannot load the model {name!r}, as a folder or as a Hub id: {first_line(error)}.")
 
 
-def _read_config(name: str, kind: type[PortableModel], revision: str | None) -> TodaConfig:
-    settings, _ = TodaConfig.get_config_dict(name, revision=revision)
-    if settings.get("toda_format_version", 0) > FORMAT_VERSION:
-        raise TodaError(f"{name} was saved by a newer release of toda. Upgrade toda to use it.")
-    if settings.get("model_type") not in MODEL_TYPES:
+def _read_settings(name: str, revision: str | None) -> dict[str, object]:
+    try:
+        settings = PreTrainedConfig.get_config_dict(name, revision=revision)[0]
+    except (OSError, ValueError) as error:
+        raise _unloadable(name, error) from error
+    except (TypeError, AttributeError) as error:
+        raise damaged(name, NOT_A_MAPPING) from error
+    if not isinstance(settings, dict):
+        raise damaged(name, NOT_A_MAPPING)
+    return settings
+
+
+def _read_config(name: str, kind: type[Model], revision: str | None) -> tuple[type[Model], PreTrainedConfig]:
+    settings = _read_settings(name, revision)
+    check_settings(settings, name)
+    family = family_of_type(str(settings.get("model_type")))
+    if family is None:
         raise TodaError(
             f"{name} is not a {kind.kind} that toda trained. To train one on it, see `toda train`."
         )
-    family = MODEL_TYPES[settings["model_type"]]
     if not issubclass(family, kind):
         raise TodaError(f"{name} is a {family.kind}, not a {kind.kind}. It is for `{family.command}`.")
-    config_class: Any = family.config_class
-    return config_class.from_dict(_safe(settings))
+    assert family.config_class is not None
+    return family, family.config_class.from_dict(_safe(settings))
 
 
-def _safe(settings: dict[str, Any]) -> dict[str, Any]:
+def _safe(settings: dict[str, object]) -> dict[str, object]:
     return {
         key: _safe(value) if key == "encoder_config" and isinstance(value, dict) else value
         for key, value in settings.items()

@@ -24,7 +24,7 @@ class Processes:
             warnings.simplefilter("ignore")  # the main process gives the same ones
 
     def map(self, function: Callable[[Work], Done], items: Iterable[Work]) -> Iterator[Done]:
-        """Every process goes through the same items, does its share, and gets all results in order."""
+        """Give all results in order, having worked out this process's share. All must pass the same items."""
         remaining, own = iter(items), self._state.process_index
         while round_ := list(islice(remaining, self._state.num_processes)):
             yield from gather_object([function(item) for item in round_[own : own + 1]])

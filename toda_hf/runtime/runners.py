@@ -51,7 +51,7 @@ def load_runner(
         raise TodaError(f"The backend {backend} reads a saved model. Save this one, and give its folder.")
     if isinstance(model, str) and backend != TORCH:
         from toda_hf.runtime.onnx.runner import OnnxRunner
-        from toda_hf.runtime.onnx.saved import SavedTagger, UnsupportedError
+        from toda_hf.runtime.onnx.saved import SavedTagger
 
         # Only of the bundled model is it known that 8 bits cost next to nothing.
         is_bundled = Path(model).resolve() == Path(DEFAULT_MODEL).resolve()
@@ -61,7 +61,7 @@ def load_runner(
             if threshold is not None:
                 saved.settings.threshold = check_threshold(threshold, saved.settings)
             return OnnxRunner(saved, quantised, cache_size)
-        except UnsupportedError:
+        except TodaError:  # torch reads more kinds of model, and refuses a damaged one in its turn
             if backend != AUTO:
                 raise
     from toda_hf.runtime.torch_runner import TorchRunner

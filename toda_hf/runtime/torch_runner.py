@@ -8,6 +8,7 @@ import numpy as np
 from toda_hf.data.dialogue import Turn
 from toda_hf.models.encoding import encode_dialogues, encode_for_tagging
 from toda_hf.models.modeling_tagger import EncoderTagger, TaggerModel
+from toda_hf.models.portable import has_own_forward
 from toda_hf.runtime.checkpoint import ready_model
 
 
@@ -28,6 +29,9 @@ class TorchRunner:
         return self._model.logits_of(arrays, all_outputs=True)
 
     def next_logits(self, turn: Turn, state: Any) -> tuple[np.ndarray, Any]:
+        if has_own_forward(self._model):  # which keeps no state, so it reads the whole dialogue again
+            turns = (*(state or ()), turn)
+            return self.logits_of([turns])[0, -1:], turns
         config = self.config
         arrays = encode_dialogues([[turn]], self._model.tokenizer, config.speakers, config.max_turn_tokens)
         logits, state = self._model.next_logits(arrays, state, all_outputs=True)

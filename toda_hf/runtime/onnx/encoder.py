@@ -14,7 +14,8 @@ ACROSS = np.array([1])
 
 
 class Encoder:
-    """
+    """Adds a tagger's encoder to a graph.
+
     Args:
         quantised: Multiply in 8-bit integers. Each token gets a scale of its own, so that its result does not
             depend on the rest of the batch, as it would with one scale for a whole tensor.
@@ -27,7 +28,7 @@ class Encoder:
         self.quantised = quantised
 
     def __call__(self, input_ids: Value) -> Value:
-        """From `(turns, tokens)` ids to a vector for each turn."""
+        """Return a vector for each turn, from `(turns, tokens)` ids."""
         op = self.op
         by_turn = op("Concat", op("Shape", input_ids), np.array([-1]), axis=0)
         tokens = self._norm(self._by_token(self._embed(input_ids)), "encoder.embeddings")

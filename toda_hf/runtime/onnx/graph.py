@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from onnx import helper, numpy_helper
+from onnx import ValueInfoProto, helper, numpy_helper
 
 RUNTIME_DOMAIN = "com.microsoft"
 RUNTIME_OPERATORS = ("MatMulIntegerToFloat", "MultiHeadAttention")  # ONNX Runtime's own
@@ -17,6 +17,8 @@ GRAPH_NAME = "toda"  # by which a later export knows an earlier one
 
 
 class Graph:
+    """An ONNX model under construction. Calling it adds an operator."""
+
     def __init__(self) -> None:
         opsets = [helper.make_opsetid(*opset) for opset in OPSETS.items()]
         self._model = helper.make_model(
@@ -25,7 +27,7 @@ class Graph:
         self._graph = self._model.graph
 
     def __call__(self, operator: str, *inputs: Value | np.ndarray | np.generic, **attributes: Any) -> Any:
-        """The operator's result, or a list of them if it takes `num_outputs`. Arrays become constants."""
+        """Return the operator's result, or a list if it takes `num_outputs`. Arrays become constants."""
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         results = [f"{operator}.{len(self._graph.node)}.{n}" for n in range(attributes.get("num_outputs", 1))]
         domain = RUNTIME_DOMAIN if operator in RUNTIME_OPERATORS else ""
@@ -49,5 +51,5 @@ class Graph:
         return name
 
 
-def _describe(name: str, dtype: type, shape: Shape) -> Any:
+def _describe(name: str, dtype: type, shape: Shape) -> ValueInfoProto:
     return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)

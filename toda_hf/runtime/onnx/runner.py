@@ -11,11 +11,13 @@ import onnxruntime
 from cachetools import LRUCache
 
 from toda_hf.data.dialogue import Turn
+from toda_hf.data.errors import TodaError
+from toda_hf.models.checks import damaged
 from toda_hf.models.encoding import ends, readable_text
 from toda_hf.runtime.onnx.encoder import Encoder
 from toda_hf.runtime.onnx.graph import Graph
 from toda_hf.runtime.onnx.head import Head
-from toda_hf.runtime.onnx.saved import SavedTagger, UnsupportedError
+from toda_hf.runtime.onnx.saved import SavedTagger
 
 CALL_TOKENS = 256  # more would not fit a core's cache
 RUNTIME_ERRORS = (
@@ -25,6 +27,13 @@ RUNTIME_ERRORS = (
 
 
 class OnnxRunner:
+    """Runs a saved context model or TODA-BERT on the CPU.
+
+    Args:
+        quantised: Run the encoder in 8 bits.
+        cache_size: How many recent texts need not be encoded again.
+    """
+
     def __init__(self, saved: SavedTagger, quantised: bool, cache_size: int) -> None:
         self.config = saved.settings
         self._tokenizer = saved.tokenizer
@@ -40,10 +49,11 @@ class OnnxRunner:
             self._encoder, self._head = _session(encoder), _session(head)
             logits, _ = self.next_logits(Turn(self.config.speakers[0], "hello"), None)
             logits.reshape(len(self.config.outputs))
-        except UnsupportedError:
+        except TodaError:
             raise
         except (*RUNTIME_ERRORS, ValueError, LookupError) as error:
-            raise UnsupportedError(saved.name, "its weights do not fit its config") from error
+            raise damaged(saved.name, "the weights do not fit it") from error
+        saved.check_all_read()
 
     def logits_of(self, dialogues: Sequence[Sequence[Turn]]) -> np.ndarray:
         """Return `(dialogues, turns, outputs)` logits for dialogues that are sorted longest first."""
@@ -115,7 +125,7 @@ class OnnxRunner:
 
 
 def cores() -> int:
-    """Those that the process may use or, as in torch, `OMP_NUM_THREADS`."""
+    """Return how many threads to use: `OMP_NUM_THREADS`, as in torch, or else one for each usable core."""
     asked = os.environ.get("OMP_NUM_THREADS", "")
     if asked.isdecimal() and int(asked):
         return int(asked)

@@ -1,5 +1,6 @@
 """A saved tagger's settings, weights and tokenizer, read without transformers."""
 
+import json
 from pathlib import Path
 from typing import Literal
 
@@ -9,12 +10,13 @@ from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
 from toda_hf.data.errors import TodaError, first_line
+from toda_hf.models.checks import check_settings, damaged, not_finite
 
 CONFIG, WEIGHTS, TOKENIZER = FILES = ("config.json", "model.safetensors", "tokenizer.json")
 
 
 class UnsupportedError(TodaError):
-    """ONNX Runtime cannot run this model. torch may, or else can say better what is wrong with it."""
+    """The model is of a kind that ONNX Runtime cannot run, though torch may."""
 
     def __init__(self, name: object, reason: str) -> None:
         super().__init__(
@@ -24,6 +26,8 @@ class UnsupportedError(TodaError):
 
 
 class EncoderSettings(BaseModel):
+    """The settings of an encoder that `Encoder` can write as a graph."""
+
     model_type: Literal["bert"]
     hidden_act: Literal["gelu"]
     is_decoder: Literal[False] = False
@@ -37,7 +41,7 @@ class Settings(BaseModel):
     """What tagging needs of a `TaggerConfig`, under the same names."""
 
     model_type: Literal["toda-context", "toda-bert"]
-    toda_format_version: Literal[1, 2]
+    architectures: list[Literal["ContextTagger", "TodaBert"]] = []  # a subclass has code of its own
     encoder_config: EncoderSettings
     id2label: dict[int, str]
     speaker_labels: dict[str, list[str]]
@@ -76,11 +80,15 @@ class Settings(BaseModel):
 
 
 class SavedTagger:
+    """A tagger's folder or Hub repository. Indexing it by a weight's name gives that in full precision."""
+
     def __init__(self, name: str, revision: str | None = None) -> None:
         self.name = name
         try:
             self.folder = _folder(name, revision, [CONFIG])
-            self.settings = Settings.model_validate_json((self.folder / CONFIG).read_bytes())
+            settings = json.loads((self.folder / CONFIG).read_bytes())
+            check_settings(settings, name)
+            self.settings = Settings.model_validate(settings)
             self.folder = _folder(name, revision, list(FILES))
             self._weights = safe_open(self.folder / WEIGHTS, framework="numpy")
             self.tokenizer = Tokenizer.from_buffer((self.folder / TOKENIZER).read_bytes())
@@ -88,18 +96,32 @@ class SavedTagger:
             problem = error.errors()[0]
             key = ".".join(map(str, problem["loc"])) or CONFIG
             raise UnsupportedError(name, f"{key}: {problem['msg'].lower()}") from error
+        except TodaError:
+            raise
         except (OSError, ValueError, SafetensorError) as error:
-            raise UnsupportedError(name, first_line(error)) from error
+            raise TodaError(f"Cannot load the model {name!r}: {first_line(error)}.") from error
+        self._unread = set(self._weights.keys())
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True  # a typed "[SEP]" is text
 
     def stored(self, key: str) -> np.ndarray:
-        """In the precision of the file."""
+        """Return a weight in the precision that the file has it in."""
         try:
-            return self._weights.get_tensor(key)
-        except (SafetensorError, TypeError) as error:  # numpy has no bf16
+            weight = self._weights.get_tensor(key)
+        except TypeError as error:  # numpy has no bf16
             raise UnsupportedError(self.name, first_line(error)) from error
+        except SafetensorError as error:
+            raise TodaError(f"{self.name} lacks weights, such as {key}. Copy it again.") from error
+        if not np.isfinite(weight).all():
+            raise not_finite(self.name, key)
+        self._unread.discard(key)
+        return weight
+
+    def check_all_read(self) -> None:
+        """Refuse a file with weights that the graphs did not use, as when the config has too few layers."""
+        if self._unread:
+            raise damaged(self.name, f"it has no place for weights such as {min(self._unread)}")
 
     def __getitem__(self, key: str) -> np.ndarray:
         return self.stored(key).astype(np.float32)

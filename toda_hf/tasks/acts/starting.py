@@ -8,7 +8,7 @@ from transformers import AutoConfig
 
 from toda_hf.data.errors import TodaError, first_line
 from toda_hf.data.labels import OUTCOMES, SIGNALS
-from toda_hf.models.configuration_base import FORMAT_VERSION
+from toda_hf.models.checks import FORMAT_VERSION
 from toda_hf.models.configuration_tagger import label_settings
 from toda_hf.models.configuration_udat import UDatConfig
 from toda_hf.models.families import TAGGERS

@@ -4,7 +4,8 @@ import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+
+from transformers import PreTrainedTokenizerBase
 
 from toda_hf.models.encoding import IGNORED
 
@@ -18,7 +19,7 @@ Pair = tuple[list[int], list[int]]  # the input and its labels
 def choose_spans(
     block: Sequence[int], special: Collection[int], max_span: int | None, rng: random.Random
 ) -> list[list[int]]:
-    """Runs of positions to hide, in order: spans that never touch or, without `max_span`, lone tokens."""
+    """Return the runs of positions to hide: spans that never touch or, without `max_span`, lone tokens."""
     free = {at for at, token in enumerate(block) if token not in special}
     left = int(RATE * len(free) + rng.random())  # rounded at random, so that short blocks keep the rate
     starts = rng.sample(sorted(free), len(free))
@@ -37,9 +38,9 @@ def choose_spans(
 
 @dataclass
 class Masking:
-    """BERT's: a hidden token becomes the mask 8 times in 10, another token once, and stays once."""
+    """Hides tokens as BERT does: of ten, eight become the mask, one becomes another token, and one stays."""
 
-    tokenizer: Any
+    tokenizer: PreTrainedTokenizerBase
     max_span: int | None
 
     def __post_init__(self) -> None:
@@ -59,9 +60,9 @@ class Masking:
 
 @dataclass
 class Corruption:
-    """T5's: a sentinel stands for each span, and the target lists each sentinel with its span."""
+    """Hides spans as T5 does: a sentinel stands for each, and the target lists each sentinel and its span."""
 
-    tokenizer: Any
+    tokenizer: PreTrainedTokenizerBase
 
     def __post_init__(self) -> None:
         self._special = set(self.tokenizer.all_special_ids)

@@ -1,12 +1,13 @@
 """Adaptive pre-training, as the training loop sees it. The result is an ordinary checkpoint."""
 
 from pathlib import Path
-from typing import Any
+
+from transformers import PreTrainedModel
 
 from toda_hf.hub.model_card import write_model_card
-from toda_hf.tasks.adaptive.recipe import AdaptiveRecipe
+from toda_hf.tasks.adaptive.recipe import CORRUPTION, AdaptiveRecipe
 from toda_hf.tasks.adaptive.text import Texts, corpus_texts, file_texts
-from toda_hf.tasks.adaptive.trainer import CORRUPTION, make_trainer, starting_model
+from toda_hf.tasks.adaptive.trainer import make_trainer, starting_model
 from toda_hf.tasks.task import Task
 from toda_hf.training.job import Results
 from toda_hf.training.recipe import Keys
@@ -17,7 +18,7 @@ PAPER = (
 )
 
 
-class Adapting(Task[AdaptiveRecipe, Texts, Any]):
+class Adapting(Task[AdaptiveRecipe, Texts, PreTrainedModel]):
     """Goes on training a language model on unlabelled dialogues, before it learns another task."""
 
     noun = "adapted model"
@@ -32,7 +33,7 @@ class Adapting(Task[AdaptiveRecipe, Texts, Any]):
         return bool(keys.get("objective"))
 
     def save(
-        self, folder: Path, model: Any, recipe: AdaptiveRecipe, examples: Texts, results: Results
+        self, folder: Path, model: PreTrainedModel, recipe: AdaptiveRecipe, examples: Texts, results: Results
     ) -> None:
         model.save_pretrained(folder)
         model.tokenizer.save_pretrained(folder)

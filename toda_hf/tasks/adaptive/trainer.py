@@ -6,19 +6,18 @@ from typing import Any
 
 import torch
 from torch.nn.functional import cross_entropy
-from transformers import AutoModelForMaskedLM, AutoModelForSeq2SeqLM, TrainingArguments
+from transformers import AutoModelForMaskedLM, AutoModelForSeq2SeqLM, PreTrainedModel, TrainingArguments
+from transformers.utils import ModelOutput
 
 from toda_hf.data.errors import TodaError
 from toda_hf.models.encoding import IGNORED
 from toda_hf.models.modeling_tracker import padded
 from toda_hf.tasks.adaptive.masking import MAX_SPAN, Corruption, Masking, Pair
-from toda_hf.tasks.adaptive.recipe import AdaptiveRecipe
+from toda_hf.tasks.adaptive.recipe import CORRUPTION, AdaptiveRecipe
 from toda_hf.tasks.adaptive.text import Texts, in_blocks
 from toda_hf.training.encoders import load_base
 from toda_hf.training.epochs import EpochDataset
 from toda_hf.training.trainer import TodaTrainer
-
-CORRUPTION = "span-corruption"
 
 
 class AdaptiveTrainer(TodaTrainer):
@@ -35,8 +34,12 @@ class AdaptiveTrainer(TodaTrainer):
         return not model.config.is_encoder_decoder and not name.startswith(f"{model.base_model_prefix}.")
 
     def compute_loss(
-        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
-    ) -> Any:
+        self,
+        model: torch.nn.Module,
+        inputs: dict[str, torch.Tensor],
+        return_outputs: bool = False,
+        num_items_in_batch: torch.Tensor | int | None = None,
+    ) -> torch.Tensor | tuple[torch.Tensor, ModelOutput]:
         labels, inner = inputs["labels"], self.language_model
         hidden = labels != IGNORED
         given = {name: inputs[name] for name in ("input_ids", "attention_mask")}
@@ -52,16 +55,14 @@ class AdaptiveTrainer(TodaTrainer):
         if num_items_in_batch is None:
             loss = total / hidden.sum().clamp(min=1)
         else:
-            loss = total * self.args.world_size / num_items_in_batch.clamp(min=1)
+            loss = total * self.args.world_size / torch.as_tensor(num_items_in_batch).clamp(min=1)
         return (loss, outputs) if return_outputs else loss
 
 
-def starting_model(recipe: AdaptiveRecipe, examples: Texts) -> Any:
+def starting_model(recipe: AdaptiveRecipe, examples: Texts) -> PreTrainedModel:
     """Return the base model with the layers that its objective needs, and its tokenizer."""
     is_t5 = recipe.objective == CORRUPTION
-    model, tokenizer, whole = load_base(
-        recipe, AutoModelForSeq2SeqLM if is_t5 else AutoModelForMaskedLM, is_t5
-    )
+    model, tokenizer, whole = load_base(recipe, AutoModelForSeq2SeqLM if is_t5 else AutoModelForMaskedLM)
     if whole is not None and not is_t5:
         encoder, model = model, AutoModelForMaskedLM.from_config(model.config, trust_remote_code=False)
         model.base_model.load_state_dict(encoder.state_dict(), strict=False)
@@ -72,7 +73,7 @@ def starting_model(recipe: AdaptiveRecipe, examples: Texts) -> Any:
 
 
 def make_trainer(
-    recipe: AdaptiveRecipe, arguments: TrainingArguments, examples: Texts, model: Any
+    recipe: AdaptiveRecipe, arguments: TrainingArguments, examples: Texts, model: PreTrainedModel
 ) -> AdaptiveTrainer:
     """Return a trainer that hides other tokens of the texts in each epoch."""
     tokenizer, seed = model.tokenizer, recipe.data_seed
