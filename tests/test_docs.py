@@ -23,23 +23,27 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 @pytest.mark.slow
-def test_examples_run(page, dataset, tmp_path, monkeypatch):
+def test_examples_run(page, dataset, encoder, t5, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(dataset, "toda")
     shutil.copytree(ROOT / "examples", "examples")
     if page.name == "models.md":
         shutil.copytree(DEFAULT_MODEL, "my-tagger")
+    if page.name == "own-trainer.md":  # a folder comes before the Hub's model of the same name
+        shutil.copytree(encoder, "sentence-transformers/all-MiniLM-L6-v2")
+        shutil.copytree(t5, "google-t5/t5-small")
     monkeypatch.setattr("toda_hf.tasks.acts.task.MAX_EPOCHS", 1)
     monkeypatch.setattr("toda_hf.tasks.states.task.MAX_EPOCHS", 1)
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("toda ") and not NEEDS_MORE.search(line):
             run = toda(*shlex.split(line, comments=True)[1:])
             assert run.status == 0, run.err
+    names = {}
     for code in blocks(page, "python"):
         if "trust_remote_code" in code:  # it registers classes for the whole process
             python(code + "print('{}')")
         elif not NEEDS_MORE.search(code):
-            exec(code, {})
+            exec(code, names)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

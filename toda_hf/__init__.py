@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from toda_hf.models.modeling_trippy import TripPy
     from toda_hf.models.modeling_udat import UDat
     from toda_hf.review.reviewer import review
+    from toda_hf.tasks.acts.collator import TaggerCollator
     from toda_hf.tasks.acts.tagger import Tagger
     from toda_hf.tasks.own_data import fine_tune
+    from toda_hf.tasks.states.collator import TrackerCollator
     from toda_hf.tasks.states.tracker import Tracker
 
 __version__ = "0.1.0"
@@ -27,9 +29,11 @@ __all__ = [
     "ContextTagger",
     "MinTL",
     "Tagger",
+    "TaggerCollator",
     "TodaBert",
     "TodaError",
     "Tracker",
+    "TrackerCollator",
     "TripPy",
     "UDat",
     "augment_turns",
@@ -43,6 +47,8 @@ DEFAULT_MODEL = str(Path(__file__).parent / "default_model")
 # Imported on first use, so that `toda --help` does not wait for torch.
 _MODULES = {
     "Tagger": "tasks.acts.tagger",
+    "TaggerCollator": "tasks.acts.collator",
+    "TrackerCollator": "tasks.states.collator",
     "Tracker": "tasks.states.tracker",
     "augment_turns": "augment.enlarging",
     "MinTL": "models.modeling_mintl",

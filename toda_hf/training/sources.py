@@ -1,8 +1,9 @@
 """Where a recipe's dialogues come from: configs of a built dataset, or a user's own file."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path, PurePath
 from typing import TypeVar
 
@@ -14,7 +15,11 @@ from toda_hf.corpora.corpus import Source
 from toda_hf.corpora.loading import load_config
 from toda_hf.data.dialogue import Dialogue
 from toda_hf.data.errors import TodaError
+from toda_hf.data.labels import SPEAKERS
 from toda_hf.data.rows import dialogue_of, rows_of
+from toda_hf.logs.dialogues import gather_dialogues
+from toda_hf.logs.frames import as_log
+from toda_hf.logs.layout import make_layout
 from toda_hf.logs.log import Log
 from toda_hf.logs.reading import STANDARD_INPUT, read_logs
 from toda_hf.training.recipe import Recipe, SupervisedRecipe
@@ -28,6 +33,19 @@ def own_logs(recipe: Recipe) -> list[Log]:
     if is_built_dataset(path) or not (path.exists() or path == STANDARD_INPUT):
         raise TodaError("The recipe lacks the key 'config'. Name a config of the dataset, or a file as data.")
     return read_logs([path], recipe.layout)
+
+
+def given_dialogues(
+    data: object,
+    layout: dict[str, object],
+    needs: str,
+    reads: Collection[str] = (),
+    speakers: Sequence[str] = SPEAKERS,
+) -> list[Dialogue]:
+    """Return the dialogues of a path, a list, a frame or a Dataset, which must have the column `needs`."""
+    reading = make_layout(layout)
+    logs = read_logs([Path(data)], reading) if isinstance(data, str | PathLike) else [as_log(data, reading)]
+    return gather_dialogues(logs, speakers, reads, needs)
 
 
 def own_source(recipe: Recipe) -> Source:

@@ -72,6 +72,14 @@ def corpus_examples(recipe: TaggerRecipe) -> Examples:
     return examples
 
 
+def split_examples(split: Dataset, labels: Sequence[str]) -> list[Example]:
+    """Return a split's dialogues, in which each turn teaches those of these labels that its corpus uses."""
+    weights = {
+        key: dict.fromkeys(acts.intersection(labels), 1.0) for key, acts in annotated_acts(split).items()
+    }
+    return _weighted(_read(split, weights), weights)
+
+
 def _trusted(recipe: TaggerRecipe, annotated: dict[tuple[str, str], set[str]]) -> CorpusWeights:
     return {
         (corpus, speaker): {

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from toda_hf.models.encoding import IGNORED
 from toda_hf.models.modeling_tagger import TaggerModel
-from toda_hf.tasks.acts.collator import DialogueCollator
+from toda_hf.tasks.acts.collator import TaggerCollator
 from toda_hf.tasks.acts.examples import Example
 
 MAX_TURNS = 8_000
@@ -20,7 +20,7 @@ TURNS_PER_BATCH = 256
 ACT_VARIANCE, FEATURE_VARIANCE, TURN_VARIANCE = 1.0, 30.0, 200.0
 
 
-def fit_stable_head(model: TaggerModel, dialogues: list[Example], collator: DialogueCollator) -> None:
+def fit_stable_head(model: TaggerModel, dialogues: list[Example], collator: TaggerCollator) -> None:
     """Set the head's weights to those of a logistic regression on these dialogues."""
     features, labels = _features(model, dialogues, collator)
     blocks = features.split(model.classifier.in_features, dim=1)
@@ -48,7 +48,7 @@ def fit_stable_head(model: TaggerModel, dialogues: list[Example], collator: Dial
 
 @torch.no_grad()
 def _features(
-    model: TaggerModel, dialogues: list[Example], collator: DialogueCollator
+    model: TaggerModel, dialogues: list[Example], collator: TaggerCollator
 ) -> tuple[Tensor, Tensor]:
     """Return what the head's shortcut sees of each labelled turn, and the turn's labels."""
     seen: list[Tensor] = []

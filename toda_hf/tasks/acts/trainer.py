@@ -12,7 +12,7 @@ from toda_hf.models.modeling_tagger import FITTED_HEADS, EncoderTagger, TaggerMo
 from toda_hf.models.modeling_udat import UDat
 from toda_hf.tasks.acts.calibration import calibrate
 from toda_hf.tasks.acts.chat_noise import ChatNoise
-from toda_hf.tasks.acts.collator import DialogueCollator
+from toda_hf.tasks.acts.collator import TaggerCollator
 from toda_hf.tasks.acts.examples import Example, Examples, by_turn
 from toda_hf.tasks.acts.output_scores import score_outputs
 from toda_hf.tasks.acts.recipe import TaggerRecipe
@@ -66,7 +66,7 @@ def make_trainer(
         model.encoder.set_attn_implementation("eager")  # on short turns, its backward pass is faster
     if recipe.freeze_embeddings and recipe.thaw_embeddings_after is None:
         model.get_input_embeddings().requires_grad_(False)
-    collator = DialogueCollator(tokenizer, model.config)
+    collator = TaggerCollator(model)
     train, validation = _units(recipe, model, examples)
     if model.config.head in FITTED_HEADS:
         fit_stable_head(model.to(arguments.device), train, collator)

@@ -17,8 +17,16 @@ UNMARKED_SHARE = 0.15  # of the turns and, in the others, of the slots
 
 @dataclass
 class StepNoise:
+    """Changes a training step at random.
+
+    Attributes:
+        value_noise: For each slot, the chance that a new value of it is swapped for an invented one.
+        offer_dropout: The chance that the list of what the system offered is withheld.
+        words: What invented values are made of.
+    """
+
     slots: list[str]
-    value_noise: dict[str, float]  # for each slot
+    value_noise: dict[str, float]
     offer_dropout: float
     words: list[str]
 
@@ -52,7 +60,7 @@ class StepNoise:
         return Step(memory, swapped(state))
 
     def _invent(self, value: str, rng: random.Random) -> str:
-        """A number, a time or a code keeps its shape. Anything else becomes a name."""
+        """Return an invented value: a number, time or code of the same shape, or else a name."""
         if not self.words or (re.search(r"\d", value) and len(re.findall(r"[^\W\d]{3,}", value)) < 1):
             return re.sub(r"\d", lambda _: rng.choice("123456789"), value)
         length = rng.choice(LENGTHS) if " " in value or rng.random() < 0.3 else 1

@@ -15,7 +15,7 @@ from toda_hf.runtime.checkpoint import model_type_of
 from toda_hf.tasks.states.card import write_tracker_card
 from toda_hf.tasks.states.evaluation import evaluate_tracker, show_errors
 from toda_hf.tasks.states.examples import StateExamples, corpus_examples, file_examples
-from toda_hf.tasks.states.recipe import TrackerRecipe
+from toda_hf.tasks.states.recipe import OWN_DATA_VALUE_NOISE, TrackerRecipe
 from toda_hf.tasks.states.starting import starting_model
 from toda_hf.tasks.states.tables import show_state_scores
 from toda_hf.tasks.states.trainer import make_trainer
@@ -26,7 +26,12 @@ from toda_hf.training.recipe import Keys
 
 logger = logging.getLogger(__name__)
 
-TRIPPY_KEYS: Keys = {"model": "trippy", "encoder_dropout": 0, "max_tokens": 48, "value_noise": 0.3}
+TRIPPY_KEYS: Keys = {
+    "model": "trippy",
+    "encoder_dropout": 0,
+    "max_tokens": 48,
+    "value_noise": OWN_DATA_VALUE_NOISE,
+}
 MINTL_KEYS = TRIPPY_KEYS | {"model": "mintl", "base_model": "google-t5/t5-small", "learning_rate": 6e-4}
 MAX_EPOCHS = 40  # a tracker's heads start from nothing
 

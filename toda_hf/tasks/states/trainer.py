@@ -1,14 +1,14 @@
 """The trainer of trackers."""
 
-from typing import Any
+from typing import Any, cast
 
 from transformers import TrainingArguments
 
+from toda_hf.data.dialogue import Dialogue
 from toda_hf.data.errors import TodaError, did_you_mean
-from toda_hf.models.modeling_mintl import MinTL
 from toda_hf.models.modeling_tracker import TrackerModel
 from toda_hf.models.tracking import track_dialogues
-from toda_hf.tasks.states.collators import MinTLCollator, TripPyCollator
+from toda_hf.tasks.states.collator import TrackerCollator
 from toda_hf.tasks.states.evaluation import score_tracked
 from toda_hf.tasks.states.examples import StateExamples, Step
 from toda_hf.tasks.states.noise import StepNoise
@@ -28,7 +28,7 @@ class TrackerTrainer(TodaTrainer):
         self._details: Results = {}  # of the latest evaluation; Trainer's logs hold only numbers
 
     def evaluate(self, *_: object, **__: object) -> dict[str, float]:
-        dialogues: Any = self.eval_dataset
+        dialogues = cast(list[Dialogue], self.eval_dataset)
         tracked = track_dialogues([own.without_answers() for own in dialogues], self.tracker.changes_of)
         scores: Results = {
             f"eval_{name}": score
@@ -64,7 +64,7 @@ def make_trainer(
         model=model,
         args=arguments,
         head_learning_rate=recipe.head_learning_rate,
-        data_collator=MinTLCollator(model) if isinstance(model, MinTL) else TripPyCollator(model),  # type: ignore[arg-type]
+        data_collator=TrackerCollator(model),  # type: ignore[arg-type]
         train_dataset=steps,
         eval_dataset=examples.validation or None,
         processing_class=model.tokenizer,
