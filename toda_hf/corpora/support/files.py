@@ -7,7 +7,7 @@ A conversation starts with a line `## HEADER`, and each line after it is a turn:
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -50,8 +50,13 @@ def read_written() -> Iterator[CorpusDialogue]:
 @cache
 def read_labellings(source: str) -> dict[str, Labelling]:
     """Return the labels of a source's conversations, by the publisher's ids."""
+    return labellings_in(sorted(FOLDER.glob(f"labels/{source}-*.txt")))
+
+
+def labellings_in(paths: Iterable[Path]) -> dict[str, Labelling]:
+    """Return the labels that these files hold, by the ids of their conversations."""
     labellings = {}
-    for path in sorted(FOLDER.glob(f"labels/{source}-*.txt")):
+    for path in paths:
         for (place, header), *lines in _blocks(path):
             id_, _, outcome = header.partition(" ")
             if id_ in labellings:
