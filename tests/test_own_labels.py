@@ -152,3 +152,43 @@ def test_other_work_is_not_overwritten(quick, tmp_path):
     with pytest.raises(TodaError, match="already holds"):
         fine_tune(rows(), tmp_path, **quick)
     assert "--data labelled.csv --out my-tagger" in toda("train", "--data", "log.csv").error
+
+
+def test_scores_on_few_turns_come_with_their_margin(command):
+    def table(dialogues):
+        return [rows()[0].keys(), *(row.values() for row in rows(dialogues=dialogues))]
+
+    few = command(table(10))
+    assert "only 6 held-out turn(s), so they can be 41 points off" in few.err
+    assert "on 6 turns" in few.out
+    assert "by chance" not in command(table(170)).err
+
+
+def with_signals(*cells, **more):
+    signals = dict(zip(("Find me a ferry.", "From where?"), cells, strict=True))
+    return [row | {"signals": signals.get(row["text"])} | more for row in rows()]
+
+
+def test_a_column_of_signals_teaches_them_and_keeps_the_outcomes(quick, signalling, tmp_path):
+    keys = quick | {"base_model": str(signalling), "max_steps": 30, "head_learning_rate": 2e-2}
+    results = fine_tune(with_signals("Wants human", "[]"), tmp_path, **keys)
+    assert results["eval_per_signal"]["wants-human"] == {"precision": 1, "recall": 1, "f1": 1, "support": 2}
+    tagger = Tagger(tmp_path)
+    assert [turn["signals"] for turn in tagger.tag(turns()[:2])] == [["wants-human"], []]
+    assert tagger.outcomes == Tagger(signalling).outcomes
+
+
+@pytest.mark.parametrize(
+    ("log", "cause"),
+    [
+        (with_signals("4G", "wifi"), "'4g' is no signal of the user"),
+        (with_signals("hold", "[]"), "'hold' is no signal of the user"),
+        (with_signals({"dbm": -70}, None), "is no signal of the user"),
+        (with_signals("problem", "[]", signal_scores="{}"), "a tagger's guesses"),
+    ],
+)
+def test_other_columns_of_that_name_are_left_out_with_a_word(quick, signalling, tmp_path, log, cause):
+    with pytest.warns(UserWarning) as said:
+        fine_tune(log, tmp_path, **quick | {"base_model": str(signalling)})
+    assert any(cause in str(warning.message) for warning in said)
+    assert Tagger(tmp_path).signals == []

@@ -109,3 +109,20 @@ def test_heads_that_a_run_cannot_teach_are_dropped(train, signalling):
 def test_toda_acts_defines_signals_and_outcomes():
     lines = toda("acts").out.splitlines()
     assert {"hold (system)", "frustration (user)", *OUTCOMES} <= set(lines)
+
+
+def test_evaluate_scores_signals_and_outcomes(signalling, tmp_path):
+    tagger = Tagger(signalling)
+    session = tagger.session()
+    tagged = [session.add(turn) for turn in TURNS]
+    wrong = next(name for name in OUTCOMES if name != session.outcome)
+    rows = [
+        turn | {"dialogue_id": at, "labels": ["inform"], "signals": tag["signals"], "outcome": outcome}
+        for at, outcome in enumerate([session.outcome, wrong, wrong, wrong, "pending"])
+        for turn, tag in zip(TURNS, tagged, strict=True)
+    ]
+    (log := tmp_path / "log.json").write_text(json.dumps(rows))
+    report = toda("evaluate", "--model", signalling, "--data", log, "--json").json
+    assert [(own["turns"], own["micro_f1"]) for own in report["signals"]] == [(10, 1), (5, 1)]
+    assert report["outcomes"] == {"dialogues": 4, "accuracy": 0.25}
+    assert "4 dialogues: 25.0% right" in toda("evaluate", "--model", signalling, "--data", log).out

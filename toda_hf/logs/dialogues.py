@@ -8,8 +8,8 @@ from toda_hf.data.dialogue import Dialogue, Row, Turn
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import SPEAKERS, SYSTEM, USER
 from toda_hf.data.messages import values_of
-from toda_hf.logs.detection.cells import labels_of
-from toda_hf.logs.detection.columns import find, labels_column
+from toda_hf.logs.detection.cells import labels_of, signals_of
+from toda_hf.logs.detection.columns import find, labels_column, signals_column
 from toda_hf.logs.detection.fields import FieldCells, changing_columns, fields_of
 from toda_hf.logs.detection.messages import Messages, ReadRow
 from toda_hf.logs.detection.ordering import TurnOrder
@@ -23,7 +23,8 @@ from toda_hf.logs.named.message import ToolCall, ToolResult
 from toda_hf.logs.named.speakers import NamedSpeakers
 from toda_hf.logs.store import Store, Stored, open_store
 
-LABELS, STATE, VALUES = "labels", "state", "values"  # what a turn can have beside its speaker and text
+# What a turn can have beside its speaker and text.
+LABELS, SIGNALS, STATE, VALUES = "labels", "signals", "state", "values"
 
 
 def has_column(log: Log, part: str) -> bool:
@@ -39,7 +40,7 @@ class LogDialogues:
     Args:
         number: Tells this log from the others in the store.
         speakers: The speakers that the model knows.
-        reads: Which of `labels`, `state` and `values` to read, where the log has them.
+        reads: Which of `labels`, `signals`, `state` and `values` to read, where the log has them.
         default_speaker: Who speaks in a log that does not say.
         only_turns: Save the work of reading times, tool events and fields, which tagging does not use.
     """
@@ -60,6 +61,8 @@ class LogDialogues:
             for part in (LABELS, STATE)
             if part in reads and has_column(log, part)
         }
+        if SIGNALS in reads and (column := signals_column(log)):
+            self._columns[SIGNALS] = column
         self._reads_values = VALUES in reads
         self._messages = Messages(log)
         self._speakers = (
@@ -167,6 +170,7 @@ class LogDialogues:
             speaker,
             message.text,
             labels=labels_of(cells.get(LABELS), place),
+            signals=signals_of(cells.get(SIGNALS), place),
             values=values,
             state=state_of(cells.get(STATE), place),
             row=message.position,
@@ -190,7 +194,7 @@ def gather_dialogues(
     """Return the dialogues of several logs, whose ids then start with their log's name.
 
     Args:
-        reads: Which of `labels`, `state` and `values` to read, where a log has them.
+        reads: Which of `labels`, `signals`, `state` and `values` to read, where a log has them.
         needs: One more of those, which at least one log must have.
     """
     if needs and not any(has_column(log, needs) for log in logs):

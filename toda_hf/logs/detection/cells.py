@@ -28,6 +28,14 @@ def labels_of(cell: object, place: str) -> tuple[str, ...] | None:
     return tuple(dict.fromkeys(filter(None, map(name_of, names))))
 
 
+def signals_of(cell: object, place: str) -> tuple[str, ...] | None:
+    """Read a cell as `labels_of` does. A column of this name may hold anything, which is then one name."""
+    try:
+        return labels_of(cell, place)
+    except TodaError:
+        return (str(cell),)
+
+
 def respell_labels(dialogues: Sequence[Dialogue], spellings: Sequence[str]) -> list[Dialogue]:
     """Spell each label that differs from one of these only in letter case as the first such one is spelt."""
     exact, folded = set(spellings), {label.casefold(): label for label in reversed(spellings)}

@@ -23,6 +23,15 @@ def labels_column(log: Log, part: str) -> str:
     return _only(log, part, _required(log, part), lambda column: names(log, column))
 
 
+def signals_column(log: Log) -> str | None:
+    """Return the column `signals`, unless the scores beside it show that a tagger wrote it."""
+    columns = {plain(column): column for column in log.message_columns}
+    if "signals" in columns and "signalscores" in columns:
+        log.warn("its signals are a tagger's guesses, and are left out. To use them, delete signal_scores.")
+        return None
+    return columns.get("signals")
+
+
 def speaker_column(log: Log) -> str | None:
     """Of `author` and `author_type`, the one that holds roles."""
     found = find(log, "speaker")

@@ -9,14 +9,16 @@ from toda_hf.data.dialogue import Dialogue, Turn
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import ACTS, SPEAKERS
 from toda_hf.logs.detection.cells import respell_labels
-from toda_hf.logs.dialogues import LABELS, gather_dialogues
+from toda_hf.logs.dialogues import LABELS, SIGNALS, gather_dialogues
 from toda_hf.logs.log import Log
 from toda_hf.tasks.acts.examples import Example, Examples, teaches, weighted
+from toda_hf.tasks.acts.own_signals import with_true_signals
 from toda_hf.tasks.acts.recipe import TaggerRecipe
 from toda_hf.training.sources import augmented, own_source
 
 RARE = 5  # examples, below which a label is seldom learnt
 MAX_LABELS = 1_000
+FEW_HELD_OUT = 100  # labelled turns, below which a score can be ten points off by chance
 RUN_TURNS = 20  # the length of the runs that a file of one dialogue is cut into
 MAX_DIALOGUE_TURNS = 200  # a longer one is cut too, to bound a batch's memory
 
@@ -24,7 +26,8 @@ MAX_DIALOGUE_TURNS = 200  # a longer one is cut too, to bound a batch's memory
 def file_examples(logs: Sequence[Log], recipe: TaggerRecipe) -> Examples:
     """Return the examples from a user's labelled logs, with some dialogues held out."""
     name, holdout = recipe.data, recipe.holdout
-    whole = _unify_spellings(gather_dialogues(logs, needs=LABELS))
+    whole = _unify_spellings(gather_dialogues(logs, reads=[SIGNALS], needs=LABELS))
+    whole = with_true_signals(whole, name)
     turns = [turn for dialogue in whole for turn in dialogue.turns]
     counts = _count_labels(whole)
     _check_counts(counts, turns, name)
@@ -44,6 +47,12 @@ def file_examples(logs: Sequence[Log], recipe: TaggerRecipe) -> Examples:
         [_until_last_label(weighted(dialogue, weights)) for dialogue in part]
         for part in (held_in + augmented(held_in, recipe), held_out)
     )
+    if 0 < (scored := sum(bool(turn.weights) for own in validation for turn in own)) < FEW_HELD_OUT:
+        warnings.warn(
+            f"The scores rest on only {scored} held-out turn(s), so they can be {100 / scored**0.5:.0f} "
+            "points off by chance. Label more turns for a score to rely on.",
+            stacklevel=2,
+        )
     return Examples(labels, speaker_labels, train, validation, [own_source(recipe)])
 
 
@@ -78,7 +87,7 @@ def _check_counts(counts: Counter[str], turns: list[Turn], name: str) -> None:
 
 
 def _until_last_label(turns: Example) -> Example:
-    return turns[: 1 + max(at for at, turn in enumerate(turns) if turn.weights)]
+    return turns[: 1 + max(at for at, turn in enumerate(turns) if turn.weights or turn.signal_weights)]
 
 
 def _hold_out(

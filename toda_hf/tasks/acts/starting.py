@@ -56,13 +56,15 @@ def starting_model(recipe: TaggerRecipe, examples: Examples) -> TaggerModel:
 
 
 def _with_context_keys(model: ContextTagger, recipe: TaggerRecipe, examples: Examples) -> ContextTagger:
-    """Give the model the heads that the examples can teach, and no others: untaught, they would drift."""
+    """Give the model the heads that the examples can teach. Untaught, the signals would drift, so they go."""
     model.config.lone_turn_weight = recipe.lone_turn_weight
     if recipe.piece_characters is not None:
         model.config.piece_characters = recipe.piece_characters
         model.config.toda_format_version = FORMAT_VERSION
     if examples.has_signals:
-        return model.with_signals(SIGNALS, SPEAKER_SIGNALS, OUTCOMES if examples.has_outcomes else ())
+        # The outcome is mostly read off the signals, so it stays sound as long as those are taught.
+        outcomes = OUTCOMES if examples.has_outcomes else model.config.outcomes
+        return model.with_signals(SIGNALS, SPEAKER_SIGNALS, outcomes)
     return model.with_signals((), {}, ()) if model.config.signals else model
 
 

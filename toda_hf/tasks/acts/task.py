@@ -65,10 +65,16 @@ class Tagging(Task[TaggerRecipe, Examples, TaggerModel]):
         if "eval_per_class" in results:
             show_classes(results["eval_per_class"], "Held-out dialogues")
             micro, macro = percents(results["eval_micro_f1"], results["eval_macro_f1"])
-            print(f"micro F1 {micro}, macro F1 {macro}")
+            print(f"micro F1 {micro}, macro F1 {macro}, on {results['eval_turns']:,} turns")
+        if "eval_per_signal" in results:
+            show_classes(results["eval_per_signal"], "Their signals")
 
     def show_evaluation(self, report: Results) -> None:
         show_scores(report["results"])
+        if "signals" in report:
+            show_scores([own | {"corpus": f"signals of {own['corpus']}"} for own in report["signals"]])
+        if outcomes := report.get("outcomes"):
+            print(f"Outcomes of {outcomes['dialogues']:,} dialogues: {outcomes['accuracy']:.1%} right.")
         if report["given_system_acts"]:
             print(
                 "The model was given the true acts of earlier system turns; --no-system-acts withholds them."
