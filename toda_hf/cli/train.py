@@ -26,14 +26,21 @@ def train(
         str | None, typer.Option(help="A log with labels or states, or a recipe's dataset.")
     ] = None,
     out: Annotated[str | None, typer.Option("-o", "--out", help="The folder to save the model in.")] = None,
+    outcome_column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Learn this label or rating of each conversation.")
+    ] = None,
+    group_column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Split its folds by this column, such as the task.")
+    ] = None,
     layout: Layout = USUAL,
 ) -> None:
-    """Train a tagger for your own labels, a tracker for your own slots, or any model by a recipe.
+    """Train a model for your own labels, slots or outcomes, or any model by a recipe.
 
     `toda train --data labelled.csv --out my-tagger` needs no recipe. With one, a run that was cut off
     resumes, and `accelerate launch -m toda_hf.train` runs the same code.
     """
-    words = words or []
+    columns = {"outcome_column": outcome_column, "group_column": group_column}
+    words = [*(words or []), *(f"--{key}={name}" for key, name in columns.items() if name is not None)]
     if described := {key: value for key, value in asdict(layout).items() if value != getattr(USUAL, key)}:
         words = [*words, f"--layout={json.dumps(described, ensure_ascii=False)}"]
     if words and not words[0].startswith("-"):

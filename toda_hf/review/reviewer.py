@@ -22,7 +22,9 @@ from toda_hf.review.reasons import Reason, sort_needs
 from toda_hf.review.reasons.needs import Need, need_of
 from toda_hf.review.reasons.own_list import OwnReasons, read_own_reasons
 from toda_hf.review.rows import Review
-from toda_hf.runtime.streaming import PIECE_TURNS, DialogueAnnotator, annotating
+from toda_hf.runtime.streaming import DialogueAnnotator, annotating, in_pieces
+from toda_hf.tasks.outcomes.features import features_of
+from toda_hf.tasks.outcomes.model import is_outcome_model, load_outcome_model
 
 
 class ConversationTagger(DialogueAnnotator[Tag], Protocol):
@@ -58,7 +60,8 @@ class Reviewer:
     """Reviews conversations. It keeps nothing of them, so it can be used again, and by several threads.
 
     Args:
-        model: A `Tagger`, or a tagger's folder or Hub id. The default is the bundled model.
+        model: A `Tagger`, a tagger's folder or Hub id, or the folder of a model of your own outcome. The
+            default is the bundled model.
         reasons: Your own reasons for contact, as a mapping of names to descriptions. Without them, the
             reasons are found in the conversations.
         options: `Tagger`'s arguments, such as `device`, for a model that is not loaded yet.
@@ -78,6 +81,10 @@ class Reviewer:
         **options: Any,
     ) -> None:
         self._reasons = None if reasons is None else read_own_reasons(reasons)
+        self._own_outcome = None
+        if isinstance(model, str | PathLike) and is_outcome_model(model):
+            self._own_outcome = load_outcome_model(model)
+            model = self._own_outcome.tagger
         if model is None or isinstance(model, str | PathLike):
             from toda_hf.tasks.acts.tagger import Tagger
 
@@ -108,7 +115,7 @@ class Reviewer:
 
     def stream_dialogues(self, dialogues: Iterable[Dialogue]) -> Iterator[Reviewed]:
         """Give these conversations one at a time, with their tags and reviews, but no reasons yet."""
-        for piece in _in_pieces(dialogues):
+        for piece in in_pieces(dialogues):
             for dialogue, tags in zip(piece, self.tagger.annotate_dialogues(piece), strict=True):
                 yield Reviewed(dialogue, tags, self.review_tagged(dialogue, tags))
 
@@ -145,6 +152,7 @@ class Reviewer:
             first_reply_seconds=waits[0] if waits else None,
             median_reply_seconds=median(waits) if waits else None,
             longest_reply_seconds=max(waits, default=None),
+            prediction=self._own_outcome.predict(features_of(dialogue, tags)) if self._own_outcome else None,
         )
 
     def assign_reasons(self, reviews: Sequence[Review]) -> list[Reason]:
@@ -170,7 +178,8 @@ def review(
 
     Args:
         data: A log's path, or its rows as a list of dicts, a pandas frame or a `datasets.Dataset`.
-        model: A `Tagger`, or a tagger's folder or Hub id. The default is the bundled model.
+        model: A `Tagger`, a tagger's folder or Hub id, or the folder of a model of your own outcome. The
+            default is the bundled model.
         reasons: Your own reasons for contact, as a mapping of names to descriptions.
         layout: The flags of `toda review` that describe a log, as in `text_column="said", user="Kim"`.
 
@@ -186,15 +195,3 @@ def review(
         logs = [as_log(data, make_layout(layout), as_one_dialogue=isinstance(data, list))]
     findings = Reviewer(model, reasons=reasons).review_logs([log for log in logs if len(log)])
     return [own.as_row() for own in findings.reviews]
-
-
-def _in_pieces(dialogues: Iterable[Dialogue]) -> Iterator[list[Dialogue]]:
-    piece, size = [], 0
-    for dialogue in dialogues:
-        piece.append(dialogue)
-        size += len(dialogue.entries)
-        if size >= PIECE_TURNS:
-            yield piece
-            piece, size = [], 0
-    if piece:
-        yield piece

@@ -8,23 +8,9 @@ import numpy as np
 
 from toda_hf.data.dialogue import Row
 from toda_hf.logs.writing.annotated import SOURCE_COLUMN
+from toda_hf.tasks.outcomes.model import Prediction
 
 OWN_PREFIX = "log_"  # before a log's own field whose name is also one of the review's
-
-
-@dataclass(frozen=True, slots=True)
-class Prediction:
-    """What a model that was trained on a user's own outcome expects of a conversation.
-
-    Attributes:
-        column: The column that the model learnt, such as `reward`.
-        value: The likeliest label, or the expected number. For a column of 0 and 1, that is the chance of 1.
-        scores: The probability of each label, or None if the column holds numbers.
-    """
-
-    column: str
-    value: str | float
-    scores: dict[str, float] | None = None
 
 
 @dataclass(slots=True, kw_only=True)

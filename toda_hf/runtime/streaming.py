@@ -65,6 +65,19 @@ def annotating(
             yield shown
 
 
+def in_pieces(dialogues: Iterable[Dialogue]) -> Iterator[list[Dialogue]]:
+    """Give the dialogues in lists that are large enough to annotate efficiently."""
+    piece, size = [], 0
+    for dialogue in dialogues:
+        piece.append(dialogue)
+        size += len(dialogue.entries)
+        if size >= PIECE_TURNS:
+            yield piece
+            piece, size = [], 0
+    if piece:
+        yield piece
+
+
 def _in_pieces(logs: Sequence[LogDialogues]) -> Iterator[list[tuple[int, Dialogue]]]:
     piece, size = [], 0
     for number, dialogues in enumerate(logs):

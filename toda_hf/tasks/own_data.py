@@ -9,13 +9,9 @@ from toda_hf.data.errors import TodaError
 from toda_hf.logs import layout
 from toda_hf.logs.frames import as_log
 from toda_hf.logs.reading import read_logs
-from toda_hf.ready_models import BUNDLED
 from toda_hf.tasks.registry import AnyTask, all_tasks, make_recipe, task_of_keys
 from toda_hf.training.job import Results
 from toda_hf.training.output_folder import check_output_dir
-from toda_hf.training.run import train
-
-QUIET = {"base_model": BUNDLED, "save_strategy": "no", "logging_strategy": "no"}
 
 
 def fine_tune(data: Any, out: str | PathLike[str], **keys: object) -> Results:
@@ -24,6 +20,7 @@ def fine_tune(data: Any, out: str | PathLike[str], **keys: object) -> Results:
     Args:
         data: A log with a `labels` or a `state` column: the path of a file or a folder, a list of dicts, a
             frame or a Dataset. With both columns it trains a tagger, unless you pass `model="trippy"`.
+            With `outcome_column="reward"`, it learns that column of each conversation, for `review`.
         out: The folder to save the model in.
         keys: Any keys of a recipe, such as `holdout=0` to learn from every dialogue, and those that
             describe the log, such as `text_column="said"`.
@@ -31,6 +28,7 @@ def fine_tune(data: Any, out: str | PathLike[str], **keys: object) -> Results:
     Returns:
         The run's figures, on held-out dialogues: a tagger's `eval_micro_f1`, `eval_macro_f1` and
         `eval_per_class`, or a tracker's `eval_joint_goal_accuracy`, `eval_slot_f1` and `eval_per_slot`.
+        A model of an own outcome has cross-validated `scores`.
 
     Example:
         ```python
@@ -59,7 +57,4 @@ def train_on_own_data(
     task = task_of_keys(keys)
     if not task.claims_recipe(keys):
         task = next(task for task in all_tasks() if task.claims_logs(logs) or task.is_default)
-    keys = QUIET | task.own_data_keys(logs, keys) | keys
-    recipe = make_recipe(keys)
-    examples = task.file_examples(logs, recipe)
-    return task, train(task, make_recipe(task.own_data_schedule(recipe, examples) | keys), examples)
+    return task, task.train_on_logs(logs, keys, make_recipe)

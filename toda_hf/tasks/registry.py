@@ -8,14 +8,13 @@ from pkgutil import iter_modules
 from typing import Any
 
 from toda_hf.data.errors import TodaError
-from toda_hf.runtime.checkpoint import family_of
+from toda_hf.runtime.streaming import DialogueAnnotator
 from toda_hf.tasks.task import Task
-from toda_hf.training import run
 from toda_hf.training.job import Results
 from toda_hf.training.keys import parse_flags, read_keys
 from toda_hf.training.recipe import Keys, Recipe, checked_recipe, without_nulls
 
-AnyTask = Task[Any, Any, Any]
+AnyTask = Task[Any]
 
 
 @cache
@@ -38,8 +37,12 @@ def task_of_recipe(recipe: Recipe) -> AnyTask:
 
 def task_of_model(name: str, revision: str | None = None) -> AnyTask:
     """Return the task of a saved model. The default task takes an unknown model, and says what is wrong."""
-    family = family_of(name, revision)
-    return next(task for task in all_tasks() if (family and family.kind == task.noun) or task.is_default)
+    return next(task for task in all_tasks() if task.is_default or task.claims_model(name, revision))
+
+
+def load_tagger(name: str, **options: Any) -> DialogueAnnotator[Any]:
+    """Load a model of the default task, for a task that builds on tags and may not import their package."""
+    return all_tasks()[-1].annotator(name, **options)
 
 
 def own_keys() -> set[str]:
@@ -75,4 +78,4 @@ def make_recipe(keys: Keys, places: dict[str, str] | None = None) -> Any:
 
 def train(recipe: Recipe) -> Results:
     """Run a recipe, and return the scores on its validation dialogues."""
-    return run.train(task_of_recipe(recipe), recipe)
+    return task_of_recipe(recipe).train(recipe)

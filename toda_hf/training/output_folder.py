@@ -1,7 +1,7 @@
 """Looks after a run's folder: whose files are in it, where to resume, and how the model gets there."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
@@ -32,13 +32,14 @@ CHECKPOINT = re.compile(r"checkpoint-([0-9]+)")
 SPELT_OUT_KEYS = {"output_dir", "layout", "holdout", "max_eval_dialogues", "train_on_validation"}
 
 
-def check_output_dir(folder: Path) -> None:
+def check_output_dir(folder: Path, more_files: Sequence[str] = ()) -> None:
     """Raise a `TodaError` unless a run can write here without replacing anything but its own earlier work."""
     place = folder.resolve()
     check_writable(place)
     code = [file.name for file in Path(models.__file__).parent.glob("[!_]*.py")]
+    written = (*RUN_FILES, *code, *more_files)
     names = sorted(entry.name for entry in place.glob("*"))
-    taken = [name for name in names if any(fnmatch(name, pattern) for pattern in (*RUN_FILES, *code))]
+    taken = [name for name in names if any(fnmatch(name, pattern) for pattern in written)]
     if _saved_recipe(place):
         taken = [name for name in taken if name != RECIPE_FILE and not CHECKPOINT.fullmatch(name)]
     if taken:

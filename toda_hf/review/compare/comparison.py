@@ -8,10 +8,10 @@ import numpy as np
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
+from toda_hf.logs.fields import field_text, find_field
 from toda_hf.review.compare import statistics
 from toda_hf.review.compare.measures import Measure, usual_measures
 from toda_hf.review.compare.statistics import ALPHA, Estimate
-from toda_hf.review.fields import field_text, find_field
 from toda_hf.review.rows import Review
 
 MAX_GROUPS = 400  # a year of days

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
 from toda_hf.data.errors import TodaError
-from toda_hf.review.fields import field_text, find_field
+from toda_hf.logs.fields import field_text, find_field
 from toda_hf.review.rows import Review
 
 NO_VALUE = "(none)"

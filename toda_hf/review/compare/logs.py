@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 
 from toda_hf.data.errors import TodaError
 from toda_hf.data.names import plain
+from toda_hf.logs.fields import field_text
 from toda_hf.logs.log import Log
 from toda_hf.review.compare.comparison import Figure, compare_groups
 from toda_hf.review.compare.groups import PERIODS, Groups, group_by_field, group_by_period
 from toda_hf.review.compare.measures import Measure, usual_measures
-from toda_hf.review.fields import field_text
 from toda_hf.review.reviewer import Reviewer
 from toda_hf.review.rows import Review
 

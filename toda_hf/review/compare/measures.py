@@ -10,8 +10,8 @@ from typing import Literal
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import OUTCOMES
 from toda_hf.data.names import plain
+from toda_hf.logs.fields import field_number, field_text, find_field
 from toda_hf.logs.log import listing
-from toda_hf.review.fields import field_number, field_text, find_field
 from toda_hf.review.rows import Review
 
 USUAL_FIELDS = ("reward", "success", "passed", "score", "rating", "csat", "nps", "satisfaction")

@@ -8,8 +8,8 @@ from typing import Protocol
 from toda_hf.data.dialogue import Row, ToolEvent
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import may_perform
+from toda_hf.logs.fields import find_field
 from toda_hf.logs.log import Log, listing
-from toda_hf.review.fields import find_field
 from toda_hf.review.reviewer import ConversationTagger, Reviewer
 from toda_hf.review.rules.events import Conversation
 from toda_hf.review.rules.kinds import LIMIT, NEVER, Fault, Rule

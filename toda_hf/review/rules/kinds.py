@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from toda_hf.data.errors import TodaError
 from toda_hf.data.names import plain
-from toda_hf.review.fields import field_number, field_text
+from toda_hf.logs.fields import field_number, field_text
 from toda_hf.review.rules.events import Conversation, Event, name_of_side
 
 ALWAYS, NEVER, BEFORE, AFTER, LIMIT = "always", "never", "before", "after", "limit"

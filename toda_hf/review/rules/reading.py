@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from toda_hf.data.errors import TodaError, did_you_mean
-from toda_hf.review.fields import field_number, field_text
+from toda_hf.logs.fields import field_number, field_text
 from toda_hf.review.rules.events import FORMS, Event
 from toda_hf.review.rules.kinds import AFTER, ALWAYS, BEFORE, LIMIT, NEVER, Rule
 from toda_hf.training.keys import parse_yaml

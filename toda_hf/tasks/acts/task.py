@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from toda_hf.logs.log import Log
 from toda_hf.models.families import TAGGERS
@@ -14,8 +15,9 @@ from toda_hf.tasks.acts.file_examples import file_examples
 from toda_hf.tasks.acts.recipe import TaggerRecipe
 from toda_hf.tasks.acts.starting import starting_model
 from toda_hf.tasks.acts.tables import show_classes, show_scores
+from toda_hf.tasks.acts.tagger import Tagger
 from toda_hf.tasks.acts.trainer import make_trainer
-from toda_hf.tasks.task import EvaluationRequest, Task
+from toda_hf.tasks.task import EvaluationRequest, TrainerTask
 from toda_hf.terminal import percents
 from toda_hf.training.epochs import LABELLED_TURNS_PER_BATCH, epochs_for
 from toda_hf.training.job import Results
@@ -30,7 +32,7 @@ OWN_DATA_KEYS: Keys = {
 MAX_EPOCHS = 12
 
 
-class Tagging(Task[TaggerRecipe, Examples, TaggerModel]):
+class Tagging(TrainerTask[TaggerRecipe, Examples, TaggerModel]):
     """Gives each turn its labels."""
 
     noun = TaggerModel.kind
@@ -49,6 +51,9 @@ class Tagging(Task[TaggerRecipe, Examples, TaggerModel]):
     ) -> None:
         model.save_pretrained(folder)
         write_tagger_card(folder / "README.md", model.config, recipe.as_keys(), examples.sources, results)
+
+    def annotator(self, model: str, **options: Any) -> Tagger:
+        return Tagger(model, **options)
 
     def own_data_keys(self, logs: Sequence[Log], keys: Keys) -> Keys:
         return OWN_DATA_KEYS

@@ -8,7 +8,7 @@ from toda_hf.hub.model_card import write_model_card
 from toda_hf.tasks.adaptive.recipe import CORRUPTION, AdaptiveRecipe
 from toda_hf.tasks.adaptive.text import Texts, corpus_texts, file_texts
 from toda_hf.tasks.adaptive.trainer import make_trainer, starting_model
-from toda_hf.tasks.task import Task
+from toda_hf.tasks.task import TrainerTask
 from toda_hf.training.job import Results
 from toda_hf.training.recipe import Keys
 
@@ -18,7 +18,7 @@ PAPER = (
 )
 
 
-class Adapting(Task[AdaptiveRecipe, Texts, PreTrainedModel]):
+class Adapting(TrainerTask[AdaptiveRecipe, Texts, PreTrainedModel]):
     """Goes on training a language model on unlabelled dialogues, before it learns another task."""
 
     noun = "adapted model"

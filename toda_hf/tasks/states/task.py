@@ -19,7 +19,7 @@ from toda_hf.tasks.states.recipe import OWN_DATA_VALUE_NOISE, TrackerRecipe
 from toda_hf.tasks.states.starting import starting_model
 from toda_hf.tasks.states.tables import show_state_scores
 from toda_hf.tasks.states.trainer import make_trainer
-from toda_hf.tasks.task import EvaluationRequest, Task
+from toda_hf.tasks.task import EvaluationRequest, TrainerTask
 from toda_hf.training.epochs import LABELLED_TURNS_PER_BATCH, epochs_for
 from toda_hf.training.job import Results
 from toda_hf.training.recipe import Keys
@@ -36,7 +36,7 @@ MINTL_KEYS = TRIPPY_KEYS | {"model": "mintl", "base_model": "google-t5/t5-small"
 MAX_EPOCHS = 40  # a tracker's heads start from nothing
 
 
-class Tracking(Task[TrackerRecipe, StateExamples, TrackerModel]):
+class Tracking(TrainerTask[TrackerRecipe, StateExamples, TrackerModel]):
     """Says what the user wants after each of their turns."""
 
     noun = TrackerModel.kind
