@@ -8,6 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 demo: $(INSTALLED)
 	$(BIN)/toda tag examples/support_chats.csv
+	$(BIN)/toda report examples/help_desk.csv --by team
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow"

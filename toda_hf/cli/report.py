@@ -30,6 +30,16 @@ def report(
     context: typer.Context,
     files: LogsArgument,
     out: Annotated[Path, typer.Option("-o", "--out", help="The page to write.")] = Path("report.html"),
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="A column whose groups to compare, or day, week or month. Repeatable."
+        ),
+    ] = None,
+    reasons: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your own reasons for contact, each with a description."),
+    ] = None,
     model: ModelOption = None,
     tracker: Annotated[
         str | None,
@@ -41,29 +51,26 @@ def report(
     device: DeviceOption = None,
     layout: Layout = USUAL,
 ) -> None:
-    """Show where a log's conversations go wrong, in one HTML page that needs no network."""
-    check_output(out, list_files(files), (".html", ".htm"))
+    """Show why customers come, how it ends and what to read, in one HTML page that needs no network."""
+    check_output(out, [*list_files(files), *filter(None, [reasons])], (".html", ".htm"))
     check_default_output(context, out, b"Made by toda")  # the page's footer
     logs = read_logs(files, layout)
 
-    from toda_hf.report.page import write_report
+    from toda_hf.report.conversations import read_conversations, track_states
+    from toda_hf.report.page import find_grouping, write_report
+    from toda_hf.review import Reviewer, can_review
     from toda_hf.tasks.acts.tagger import Tagger
 
     tagger = Tagger(model, revision=revision, threshold=threshold, backend=backend, device=device)
+    reviewer = Reviewer(tagger, reasons=reasons) if reasons or can_review(tagger) else None
     dialogues = respell_labels(gather_dialogues(logs, tagger.speakers, [LABELS]), tagger.labels)
-    unlabelled = [dialogue.without_answers() for dialogue in dialogues]
-    turns = [
-        {"dialogue_id": dialogue.id, "speaker": turn.speaker, "text": turn.text, "labels": turn.labels, **tag}
-        for dialogue, tags in zip(dialogues, tagger.annotate_with_bar(unlabelled), strict=True)
-        for turn, tag in zip(dialogue.turns, tags, strict=True)
-    ]
+    grouping = find_grouping(dialogues, by or ())
+    conversations, found = read_conversations(dialogues, tagger, reviewer)
     if tracker is not None:
         from toda_hf.tasks.states.tracker import Tracker
 
-        states = (
-            state for own in Tracker(tracker, device=device).annotate_with_bar(unlabelled) for state in own
-        )
-        turns = [{**turn, **state} for turn, state in zip(turns, states, strict=True)]
+        track_states(conversations, Tracker(tracker, device=device))
     title = ", ".join(path.resolve().name for path in files) if len(logs) > 1 else Path(logs[0].name).name
-    write_report(turns, tagger, title, Path(model).name if model else "toda's bundled model", out)
+    model_name = Path(model).name if model else "toda's bundled model"
+    write_report(conversations, found, tagger, out, title=title, model_name=model_name, by=grouping)
     logger.info("Wrote %s. It holds the conversations' text: share it as you would the log.", out)

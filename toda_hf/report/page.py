@@ -1,121 +1,142 @@
-"""The report: one HTML page that holds its own data, scripts and styles."""
+"""Marks and counts a log's conversations, and writes the page."""
 
-import warnings
 from base64 import b64encode
-from collections import Counter
+from collections.abc import Sequence
 from hashlib import sha256
-from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from toda_hf import __version__
-from toda_hf.data.rows import group_dialogues
-from toda_hf.metrics.scoring import confusion_counts, frequent_labels, group_turns, score_turns
-from toda_hf.models.values import changes
+from toda_hf.data.dialogue import Dialogue
+from toda_hf.data.errors import TodaError
+from toda_hf.data.labels import USER
 from toda_hf.outputs import staged_file
-from toda_hf.report import counts, trouble
-from toda_hf.report.charts import draw_charts
-from toda_hf.report.labelling import labelling_file, least_certain
+from toda_hf.report.acts import mark_acts, mark_steps
+from toda_hf.report.answers import find_answers
+from toda_hf.report.census import Census, link_to
+from toda_hf.report.conversations import Conversation
+from toda_hf.report.fields import mark_fields
+from toda_hf.report.flows import lay_out
+from toda_hf.report.groups import compare, mark_periods
+from toda_hf.report.marks import OUTCOMES, meaning_of, side_of
+from toda_hf.report.payload import make_payload
+from toda_hf.report.scores import mark_confusions
+from toda_hf.report.trouble import mark_trouble
+from toda_hf.review import Reason
+from toda_hf.review.compare import PERIODS
+from toda_hf.review.fields import find_field
 from toda_hf.tasks.acts.tagger import Tagger
 
-Turns = list[dict[str, Any]]
-
 ASSETS = Path(__file__).with_name("assets")
-SCRIPTS = ("viewer.js", "charts.js")
-SHOWN_DOUBTS = 10
+# Each file may use those before it as it starts, and any other once the page has started.
+SCRIPTS = """dom data search query address arrows readout work entries list filters transcript chooser
+    download labelling main"""
+STYLES = "theme base overview charts list transcript label"
 
 
-def write_report(turns: Turns, tagger: Tagger, title: str, model_name: str, path: Path) -> None:
-    """Of turns that the tagger has tagged."""
-    _keep_known_labels(turns, tagger)
-    turns = [turn | {"acts": turn["acts"] or [], "corpus": title} for turn in turns]
-    dialogues = [dialogue["turns"] for dialogue in group_dialogues(turns)]
-    conversations = [_conversation(own, tagger) for own in dialogues]
-    doubts = least_certain(dialogues, tagger.threshold)
-    tagged_speakers = [speaker for speaker in reversed(tagger.speakers) if tagger.speaker_labels[speaker]]
-    scores = _scores([turn for turn in turns if turn["speaker"] in tagged_speakers])
-    data = {
-        "speakers": tagger.speakers,
-        "noAct": counts.NO_ACT,
-        "signs": list(trouble.SIGNS),
-        "conversations": conversations,
-        "counts": [[name, own] for name in tagged_speakers if (own := counts.act_counts(dialogues, name))],
-        "flows": counts.flows(dialogues),
-        "labellingFile": labelling_file(dialogues, doubts),
-    }
-    scripts = [(ASSETS / name).read_text(encoding="utf-8") for name in SCRIPTS]
-    environment = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    page = environment.get_template("page.html.jinja").render(
-        title=title,
-        model_name=model_name,
-        version=__version__,
-        threshold=tagger.threshold,
-        data=data,
-        turns=len(turns),
-        troubled=sum(any(conversation["signs"]) for conversation in conversations),
-        outcomes=_outcomes(conversations, tagger),
-        signs=trouble.SIGNS,
-        ends={"open": counts.ends(dialogues, 0), "end": counts.ends(dialogues, -1)},
-        doubts=[(doubt, dialogues[doubt.dialogue][doubt.turn]) for doubt in doubts[:SHOWN_DOUBTS]],
-        all_doubts=len(doubts),
-        scores=scores,
-        charts=draw_charts(data, scores),
-        scripts=scripts,
-        script_hashes=[b64encode(sha256(script.encode()).digest()).decode() for script in scripts],
+class Grouping(NamedTuple):
+    """The fields whose groups the page compares, and the period of its trend if the user chose one."""
+
+    fields: Sequence[str] = ()
+    period: str | None = None
+
+
+def find_grouping(dialogues: Sequence[Dialogue], names: Sequence[str]) -> Grouping:
+    """Return what the names given to `--by` mean, or raise a `TodaError`. A log's own `week` comes first."""
+    known = {field for dialogue in dialogues for field in dialogue.fields}
+    found = dict.fromkeys(find_field((own.fields for own in dialogues), name, PERIODS) for name in names)
+    periods = [name for name in found if name not in known]
+    if len(periods) > 1:
+        raise TodaError(f"The page has one trend, so give --by either {periods[0]} or {periods[1]}.")
+    if periods and not any(entry.time for dialogue in dialogues for entry in dialogue.entries):
+        raise TodaError(f"--by {periods[0]} needs times. If the log has them, name them with --time-column.")
+    return Grouping([name for name in found if name in known], next(iter(periods), None))
+
+
+def write_report(
+    conversations: Sequence[Conversation],
+    reasons: Sequence[Reason],
+    tagger: Tagger,
+    path: Path,
+    *,
+    title: str,
+    model_name: str,
+    by: Grouping,
+) -> None:
+    """Write the page about conversations as `read_conversations` gives them. This adds their marks."""
+    speakers = [speaker for speaker in tagger.speakers if tagger.speaker_labels.get(speaker)]
+    speakers.sort(key=lambda speaker: speaker != USER)
+    for conversation in conversations:
+        mark_acts(conversation, speakers)
+        mark_trouble(conversation, tagger.signals)
+    flows = mark_steps(conversations, speakers)
+    scores = mark_confusions(conversations, speakers)
+    fields = mark_fields(conversations, by.fields)
+    period, periods = mark_periods(conversations, by.period)
+
+    census = Census(conversations)
+    ranked = sorted(conversations, key=lambda one: -one.trouble)
+    script = _joined("scripts", SCRIPTS, "js")
+    page = (
+        _environment()
+        .get_template("page.html.jinja")
+        .render(
+            title=title,
+            model_name=model_name,
+            tagger=tagger,
+            speakers=speakers,
+            ranked=ranked,
+            turns=sum(len(one.turns) for one in conversations),
+            days=sorted({started.date() for one in conversations if (started := one.started)}),
+            census=census,
+            answers=find_answers(census, reasons, tagger),
+            fields=fields,
+            trend=compare(period, periods, conversations, census) if periods else None,
+            groups=[
+                compare(own.name, own.choices, conversations, census)
+                for own in fields
+                if own.name in by.fields
+            ],
+            flows=[lay_out(steps, census) for steps in flows],
+            scores=scores,
+            data=make_payload(ranked, census.marks, [field.name for field in fields], tagger),
+            style=_joined("styles", STYLES, "css"),
+            script=script,
+            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        )
     )
     with staged_file(path) as stage:
         stage.write_bytes(page.encode(errors="replace"))
 
 
-def _keep_known_labels(turns: Turns, tagger: Tagger) -> None:
-    """A log's intents are no gold labels for a model of acts."""
-    found = {label for turn in turns for label in turn["labels"] or ()}
-    if found and found.isdisjoint(tagger.labels):
-        warnings.warn(f"The model knows none of the labels, such as {min(found)!r}: no scores.", stacklevel=2)
-        for turn in turns:
-            turn["labels"] = None
-
-
-def _conversation(turns: Turns, tagger: Tagger) -> dict[str, Any]:
-    signs = trouble.signs(turns)
-    totals = Counter(sign for own in signs for sign in own)
-    return _state_changes(turns) | {
-        "id": turns[0]["dialogue_id"],
-        "outcome": trouble.outcome(turns),
-        "signs": [totals[sign] for sign in trouble.SIGNS],
-        # As lists, because names would double the size of a large page.
-        "turns": [
-            [tagger.speakers.index(turn["speaker"]), turn["text"], turn["acts"], own, turn["labels"]]
-            for turn, own in zip(turns, signs, strict=True)
-        ],
-    }
-
-
-def _state_changes(turns: Turns) -> dict[str, Any]:
-    """Where turns were tracked, what each changed, as pairs. The page adds them up to the states."""
-    if "state" not in turns[0]:
-        return {}
-    states: Any = accumulate(
-        (turn["state"] for turn in turns), lambda old, new: old if new is None else new, initial={}
+def _joined(folder: str, names: str, ending: str) -> str:
+    return "\n".join(
+        (ASSETS / folder / f"{name}.{ending}").read_text(encoding="utf-8") for name in names.split()
     )
-    return {"changes": [list(changes(old, new).items()) for old, new in pairwise(states)]}
 
 
-def _outcomes(conversations: list[dict[str, Any]], tagger: Tagger) -> dict[str, int]:
-    if not {trouble.SUCCESS, trouble.FAILURE} <= set(tagger.labels):
-        return {}
-    totals = Counter(conversation["outcome"] for conversation in conversations)
-    return {outcome: totals[outcome] for outcome in trouble.OUTCOMES}
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(ASSETS / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.filters |= {
+        "number": "{:,}".format,
+        "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+        "percent": _percent,
+        "side": side_of,
+        "meaning": meaning_of,
+    }
+    environment.globals |= {"version": __version__, "link_to": link_to, "outcome_marks": OUTCOMES}
+    return environment
 
 
-def _scores(turns: Any) -> list[dict[str, Any]]:
-    groups = group_turns(turns)
-    results: list[Any] = [result for result in score_turns(turns) if result["per_class"]]
-    for result in results:
-        labels = frequent_labels(result["per_class"])
-        matrix = confusion_counts(groups[result["corpus"], result["speaker"]], labels)
-        result["confusion"] = {"labels": labels, "counts": matrix}
-    return results
+def _percent(share: float) -> str:
+    """Round a share, but never to a 0% or a 100% that it is not."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
