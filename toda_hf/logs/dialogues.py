@@ -130,8 +130,9 @@ class LogDialogues:
             dialogue_id = place if stand_alone else message.dialogue_id or place
             if items := self._items(message):
                 times = self._time_columns.read(message.entry)
+                depth = message.entry.said.rank if message.entry.said else 0
                 for item in items:
-                    yield Stored(dialogue_id, place, times, message.position, 0, item)
+                    yield Stored(dialogue_id, place, times, message.position, depth, item)
             if (
                 not self._only_turns
                 and (cells := self._cells.of(message))

@@ -33,7 +33,7 @@ class Stored(NamedTuple):
     place: str
     times: list[str]  # the row's cell in each column that may hold times
     row: int
-    depth: int  # how many replies lie between the row and the start of its thread
+    depth: int  # how many replies lie between the row and its thread's start, or its rank in a named format
     item: Turn | ToolCall | ToolResult | Row  # the last holds cells that may be the dialogue's fields
 
     def to_json(self) -> str:

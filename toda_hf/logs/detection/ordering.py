@@ -48,7 +48,7 @@ class TurnOrder:
 
     def apply(self, items: list[Stored]) -> list[Stored]:
         """Return one dialogue's items in their true order."""
-        if self._is_threaded:
+        if self._is_threaded or (self._log.format and self._must_sort):
             items = sorted(items, key=attrgetter("depth"))
         return items if self._sorts_by is None else self._by_time(items, self._sorts_by)
 

@@ -13,6 +13,7 @@ from toda_hf.logs.log import OF_CONVERSATION, Entry, Log
 from toda_hf.logs.named.export import Export, Folder, Format, Record
 from toda_hf.logs.named.message import Message
 from toda_hf.logs.named.registry import holds_records, named_format, recognise
+from toda_hf.logs.named.repeats import counted_once
 from toda_hf.logs.replay import Replay
 
 RECOGNISED_RECORDS = 50  # how many of a file's first records may show its format
@@ -31,7 +32,10 @@ def add_messages(log: Log, found: Format, records: Iterable[Record], folder: Fol
     """Fill the log with what a format reads in the records."""
     export = Export(log.name, records, folder)
     log.format, log.export = found, export
-    entries = Replay(lambda: (_entry(log, message) for message in _messages(log, found, export)))
+    messages: Iterable[Message] = Replay(lambda: _messages(log, found, export))
+    if found.may_repeat:
+        messages = counted_once(list(messages) if isinstance(records, list) else messages)
+    entries = Replay(lambda: (_entry(log, message) for message in messages))
     log.entries = list(entries) if isinstance(records, list) else entries
     if not len(log):
         raise TodaError(f"{log.name}, read as {found.title}, has no messages.")

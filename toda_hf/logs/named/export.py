@@ -99,7 +99,8 @@ class Format:
         logs_in: Returns the files of a folder to read as one export, or none if the folder is not of this
             format. The folder's other files are then passed over.
         in_tables: Whether `has_record` also sees the rows of CSV and Excel files, whose cells may be text.
-        by_time: Whether toda sorts each conversation by `time`. Ties keep the order in which they came.
+        by_time: Whether toda sorts each conversation by `time`. Ties go by `rank`, and then as they came.
+        may_repeat: Whether an export can hold a message twice, as overlapping pages and webhooks do.
     """
 
     name: str
@@ -110,3 +111,4 @@ class Format:
     logs_in: Callable[[Folder], Sequence[str]] | None = None
     in_tables: bool = False
     by_time: bool = False
+    may_repeat: bool = False

@@ -58,6 +58,9 @@ class Message:
             no text and no reason is passed over in silence.
         source: The object in the export that is this message and no other. `toda tag` gives its cells back,
             and `--nested` writes the tags into it.
+        id: Its own id. In a format that `may_repeat`, a second copy within a conversation is left out.
+        is_edit: Whether it replaces the earlier message with its id.
+        rank: Orders the messages that have the same time, in a format that is sorted `by_time`.
     """
 
     conversation: str
@@ -71,3 +74,6 @@ class Message:
     fields: Mapping[str, object] = field(default_factory=dict)
     left_out: str = ""
     source: Row | None = None
+    id: str = ""
+    is_edit: bool = False
+    rank: int = 0
