@@ -9,7 +9,7 @@ from .dialogue import Dialogue, Turn
 from .errors import TodaError
 from .labels import SPEAKERS, SYSTEM
 from .names import CHAT_MODEL_KEYS, NOTE_MARKS, NOTICE, plain, usual_columns, usual_role
-from .text import id_of, is_missing, name_of, text_of
+from .text import id_of, is_missing, name_of, or_refusal, text_of
 
 Message = Mapping[str, object]
 
@@ -39,7 +39,8 @@ def read_messages(messages: object, speakers: Sequence[str], reads: Collection[s
     for position, (row, name) in enumerate(zip(rows, names, strict=True)):
         if position in notes or (has_prompts and plain(name) == SYSTEM):
             continue
-        if turn := read_turn(name, row.get(text_key), speakers, f"turns[{position}]", row, reads, position):
+        content = or_refusal(row.get(text_key), row.get("refusal") if text_key == "content" else None)
+        if turn := read_turn(name, content, speakers, f"turns[{position}]", row, reads, position):
             dialogues.setdefault(ids[position], []).append(turn)
     return [Dialogue(id_, tuple(turns)) for id_, turns in dialogues.items()]
 

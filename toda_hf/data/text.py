@@ -57,6 +57,12 @@ def text_of(cell: object, place: str) -> str:
     return ENTITY.sub(lambda entity: html.unescape(entity[0]), text).translate(AS_TYPED).strip()
 
 
+def or_refusal(content: object, refusal: object) -> object:
+    """Return a message's content, or the `refusal` that OpenAI gives beside an empty one."""
+    is_empty = is_missing(content) or (isinstance(content, str | list) and not content)
+    return refusal if is_empty and isinstance(refusal, str) else content
+
+
 def _joined(content: object) -> str:
     """Join the parts of a message that are words, and leave out images, sound and tool calls."""
     if isinstance(content, list):

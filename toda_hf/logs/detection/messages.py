@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from toda_hf.data.messages import ONLY_DIALOGUE
-from toda_hf.data.text import id_of, text_of
+from toda_hf.data.text import id_of, or_refusal, text_of
 from toda_hf.logs.detection.columns import id_column, names, text_column
 from toda_hf.logs.log import Entry, Log
 
@@ -34,7 +34,9 @@ class Messages:
             if entry.said:
                 text = str(entry.said.text)
             else:
-                text = text_of(log.cell(entry.row, self.text_column), log.at(entry.place))
+                refusal = entry.row.get("refusal") if self.text_column == "content" else None
+                content = or_refusal(log.cell(entry.row, self.text_column), refusal)
+                text = text_of(content, log.at(entry.place))
             dialogue_id = self._id_of(entry) or dialogue_id * self._fills_down
             yield ReadRow(position, entry, text, dialogue_id)
 

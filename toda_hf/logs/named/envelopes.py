@@ -10,6 +10,7 @@ from toda_hf.data.dialogue import Row
 from toda_hf.data.names import usual_columns
 from toda_hf.data.text import name_of
 from toda_hf.logs.log import Tally
+from toda_hf.logs.named.cells import names_its_role
 from toda_hf.logs.named.export import Export
 from toda_hf.logs.named.paths import pick
 
@@ -136,6 +137,9 @@ def _objects(node: object, depth: int = 0) -> Iterator[Row]:
 
 
 def _is_plain_message(node: Row) -> bool:
-    return all(
-        any(isinstance(node[key], str) for key in usual_columns(part, node)) for part in ("text", "speaker")
-    )
+    """What a tool gave an agent may be any vendor's object, so a tool's result counts as a message too."""
+    if names_its_role(node) or ("type" in node and "output" in node):
+        return True
+    texts, speakers = ([node[key] for key in usual_columns(part, node)] for part in ("text", "speaker"))
+    has_words = any(isinstance(own, str) and not own.startswith("{") for own in texts)
+    return has_words and any(isinstance(own, str) for own in speakers)

@@ -101,6 +101,7 @@ class Format:
         in_tables: Whether `has_record` also sees the rows of CSV and Excel files, whose cells may be text.
         by_time: Whether toda sorts each conversation by `time`. Ties go by `rank`, and then as they came.
         may_repeat: Whether an export can hold a message twice, as overlapping pages and webhooks do.
+        gives_way: Whether any other format that fits is preferred, since others embed this one's objects.
     """
 
     name: str
@@ -112,3 +113,4 @@ class Format:
     in_tables: bool = False
     by_time: bool = False
     may_repeat: bool = False
+    gives_way: bool = False

@@ -53,6 +53,7 @@ def recognise(log: Log, fits: Callable[[Format], object]) -> Format | None:
     if log.layout.format is not None:
         return None
     found = [own for own in formats().values() if fits(own)]
+    found = [own for own in found if not own.gives_way] or found
     if found and (log.layout.text_column is not None or log.layout.speaker_column is not None):
         log.warn(f"it looks like {found[0].title}, but is read by its columns, since you named one.")
         return None

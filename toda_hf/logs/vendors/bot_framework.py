@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from toda_hf.data.dialogue import Row
-from toda_hf.data.names import plain
+from toda_hf.data.names import plain, usual_role
 from toda_hf.data.text import name_of
 from toda_hf.logs.named.cells import ATTACHMENT, DELETED, scalars_of
 from toda_hf.logs.named.envelopes import Found, find, holding, usual_id
 from toda_hf.logs.named.ssml import spoken
 from toda_hf.logs.vendors import SYSTEM, USER, Export, Format, Message, each, pick
 
-ROLES = {"user": USER, "bot": SYSTEM, "skill": SYSTEM, "0": SYSTEM, "1": USER}  # Copilot Studio numbers them
+ROLES = {"skill": SYSTEM, "0": SYSTEM, "1": USER}  # beside the usual names. Copilot Studio numbers them.
 OTHER_SIDE = {USER: SYSTEM, SYSTEM: USER}
 EDITS = ("messageUpdate", "messageDelete")
 MENTION = re.compile(r"<at>[^<>]*</at>")  # how Teams addresses the bot
@@ -81,7 +81,8 @@ def _account(activity: Row, side: str) -> str:
 
 
 def _stated_role(activity: Row, side: str) -> str | None:
-    return ROLES.get(name_of(pick(activity, f"{side}.role")).lower())
+    stated = name_of(pick(activity, f"{side}.role"))
+    return ROLES.get(stated.lower()) or usual_role(stated)
 
 
 def _role(activity: Row, bots: set[str]) -> str | None:

@@ -44,7 +44,9 @@ def read(export: Export) -> Iterator[Message]:
                 if tools := tools_in(block) if name_of(block.get("type")).startswith("tool_") else ():
                     yield own(tools=tools)
             texts = [block.get("text") for block in blocks if block.get("type") == "text"]
-            text = texts if any(texts) else "" if len(texts) < len(blocks) else message.get("text")
+            text = (
+                texts if any(texts) else "" if len(texts) < len(blocks) else pick(message, "text", "content")
+            )
             has_files = message.get("attachments") or message.get("files")
             yield own(
                 text=text,

@@ -20,7 +20,11 @@ NOTICE_TYPES = ("Call", "Subscribe", "Unsubscribe")
 
 
 def _is_downloaded(node: Row) -> bool:
-    return node.keys() >= {"sender_name", "timestamp_ms"} or node.keys() >= {"senderName", "timestamp"}
+    return node.keys() >= {"sender_name", "timestamp_ms"} or node.keys() >= {
+        "senderName",
+        "timestamp",
+        "text",
+    }
 
 
 def _is_listed(node: Row) -> bool:
@@ -68,7 +72,7 @@ def _downloaded(found: Found) -> Message:
         left_out = NOTICE
     else:
         left_out = "" if text else ATTACHMENT
-    named = usual_id(message) or name_of(pick(thread, "thread_path", "threadName"))
+    named = usual_id(message) or usual_id(thread) or name_of(pick(thread, "thread_path", "threadName"))
     return Message(
         conversation=named or found.file.rpartition("/")[0] or ("1" if found.file else found.group),
         place=found.place,

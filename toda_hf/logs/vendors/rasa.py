@@ -1,8 +1,8 @@
-"""Rasa's trackers, the events of its brokers, and the `events` table of its SQL store."""
+"""Rasa's trackers, and the events of its brokers."""
 
-import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.names import plain, usual_columns
@@ -11,46 +11,49 @@ from toda_hf.logs.vendors import SYSTEM, USER, Export, Format, Message, Record, 
 
 ROLES = {"user": USER, "bot": SYSTEM, "agent": SYSTEM}
 NEW_SESSION = ("session_started", "restart")
-SQL_COLUMNS = {"sender_id", "type_name", "data"}
 # What a button or a reminder sends in the user's name: an intent, not words.
 PAYLOAD = re.compile(r"/[\w/.-]+(@[\d.]+)?\s*([{(].*)?|EXTERNAL: .*", re.DOTALL)
 
 
 def has_record(record: Row) -> bool:
     events = (event for tracker in _trackers(record) for event in tracker["events"])
-    return record.keys() >= SQL_COLUMNS or _is_event(record) or any(map(_is_event, events))
+    return _is_event(record) or any(map(_is_event, events))
 
 
 def read(export: Export) -> Iterator[Message]:
     """Give every event. A tracker holds all that one sender ever said, and each session is a conversation."""
     sessions: dict[str, int] = {}
     talking: set[str] = set()
-    for sender, place, source, fields in _events(export):
-        event = _stored_event(source) if source.keys() >= SQL_COLUMNS else source
-        kind, text = name_of(event.get("event")), name_of(pick(event, *usual_columns("text", event)))
+    for sender, place, event, fields in _events(export):
+        kind = name_of(event.get("event"))
         if kind in NEW_SESSION and sender in talking:
             talking.remove(sender)
             sessions[sender] = sessions.get(sender, 1) + 1
         if kind in ROLES:
             talking.add(sender)
-        yield Message(
-            conversation=f"{sender}, session {sessions[sender]}" if sender in sessions else sender,
-            place=place,
-            text=text if kind in ROLES else "",
-            role=ROLES.get(kind),
-            speaker=kind,
-            time=event.get("timestamp"),
-            fields=fields,
-            left_out="button payload(s)" if kind == "user" and PAYLOAD.fullmatch(text) else "",
-            source=source,
-        )
+        yield replace(message_of(event, sender, sessions.get(sender, 1), place), fields=fields)
+
+
+def message_of(event: Row, sender: str, session: int, place: str) -> Message:
+    """Return an event as a message of one of its sender's sessions, which count from 1."""
+    kind, text = name_of(event.get("event")), name_of(pick(event, *usual_columns("text", event)))
+    return Message(
+        conversation=f"{sender}, session {session}" if session > 1 else sender,
+        place=place,
+        text=text if kind in ROLES else "",
+        role=ROLES.get(kind),
+        speaker=kind,
+        time=event.get("timestamp"),
+        left_out="button payload(s)" if kind == "user" and PAYLOAD.fullmatch(text) else "",
+        source=event,
+    )
 
 
 def _events(export: Export) -> Iterator[tuple[str, str, Row, Row]]:
     """Give each event's sender, its place, the event itself, and its tracker's other fields."""
     trackers = 0
     for record in export.records:
-        if isinstance(record.value, dict) and record.value.keys() & {"event", "type_name"}:
+        if isinstance(record.value, dict) and "event" in record.value:
             yield _sender(record.value) or "1", record.place, record.value, {}
             continue
         for tracker in _trackers_of(record, export):
@@ -87,10 +90,6 @@ def _is_event(row: object) -> bool:
 
 def _sender(row: Row) -> str:
     return name_of(pick(row, "sender_id", *usual_columns("id", row)))
-
-
-def _stored_event(row: Row) -> Row:
-    return row["data"] if isinstance(row["data"], dict) else json.loads(row["data"])
 
 
 RASA = Format("rasa", "Rasa's events", read, has_record, in_tables=True)

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from toda_hf.data.dialogue import Row
 from toda_hf.data.text import name_of
 from toda_hf.logs.named.cells import ATTACHMENT, DELETED, NOTICE, files_like, names_its_role
-from toda_hf.logs.named.envelopes import Found, find, holding
+from toda_hf.logs.named.envelopes import Found, find, holding, usual_id
 from toda_hf.logs.vendors import SYSTEM, Export, Folder, Format, Message, pick
 
 TS = re.compile(r"\d{9,10}\.\d{1,6}")
@@ -59,7 +59,7 @@ def read(export: Export) -> Iterator[Message]:
         profile = (name_of(pick(message, f"user_profile.{key}")) for key in NAMES)
         known = tuple(filter(None, (*names.get(user, ()), *profile, name_of(message.get("username")), user)))
         yield Message(
-            conversation=" ".join(filter(None, (channel, name_of(thread)))) or "1",
+            conversation=usual_id(message) or " ".join(filter(None, (channel, name_of(thread)))) or "1",
             place=found.place,
             text=MARKUP.sub(lambda markup: _as_shown(markup, names), text),
             role=SYSTEM if message.get("bot_id") or message.get("subtype") == "bot_message" else None,

@@ -15,7 +15,7 @@ from toda_hf.logs.vendors import SYSTEM, USER, Export, Format, Message, each, pi
 COMMENTS = ("Comment", "VoiceComment", "FacebookComment", "Messaging::ConversationMessage")
 TEXT = ("body", "plain_body", "html_body", "content.text", "content.body")
 AUTHOR = ("author_id", "author.id", "author.zen:support:user_id", "actor_id", "actor.id")
-AUTHOR_NAME = ("author.name", "author.display_name", "actor_name", "actor.name")
+AUTHOR_NAME = ("author.name", "author.display_name", "author_name", "actor_name", "actor.name")
 AUTHOR_ROLE = ("author.role", "author.type", "actor_type", "actor.type", "author_role", "author_type", "role")
 ROLES = {"trigger": SYSTEM, "business": SYSTEM}  # beside the usual names
 AUTOMATION = "-1"  # the id under which Zendesk itself writes
