@@ -26,5 +26,5 @@ lint: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt torch==2.13.0
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev,parse,serve]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev,mask,parse,serve]'
 	touch $@
