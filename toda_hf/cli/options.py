@@ -39,6 +39,9 @@ PrefixOption = Annotated[str, typer.Option(help="Put this before the names of th
 VerbatimOption = Annotated[
     bool, typer.Option("--verbatim", help="In CSV, put no apostrophe before what looks like a formula.")
 ]
+MaskOption = Annotated[
+    bool, typer.Option("--mask", help="Replace names, emails, numbers and links by placeholders.")
+]
 
 LAYOUT_OPTIONS: dict[str, tuple[Any, str]] = {
     "format": (str | None, "The kind of export, such as rasa, or table. [default: by its structure]"),

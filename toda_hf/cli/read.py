@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from textwrap import shorten
 
-from toda_hf.cli.options import LogsArgument, TableOption, VerbatimOption, reads_logs
+from toda_hf.cli.options import LogsArgument, MaskOption, TableOption, VerbatimOption, reads_logs
 from toda_hf.data.dialogue import Dialogue, Row, Turn
+from toda_hf.data.masking.masker import Masker
 from toda_hf.logs.dialogues import LogDialogues
 from toda_hf.logs.layout import USUAL, Layout
 from toda_hf.logs.log import READ_COLUMNS, Log
+from toda_hf.logs.masking import masker_of
 from toda_hf.logs.moments import spelt
 from toda_hf.logs.reading import list_files, read_logs
 from toda_hf.logs.replay import Replay
@@ -27,7 +29,11 @@ MAX_SHOWN_TOOL_CHARACTERS = 200
 
 @reads_logs
 def read(
-    files: LogsArgument, out: TableOption = None, verbatim: VerbatimOption = False, layout: Layout = USUAL
+    files: LogsArgument,
+    out: TableOption = None,
+    mask: MaskOption = False,
+    verbatim: VerbatimOption = False,
+    layout: Layout = USUAL,
 ) -> None:
     """Show what toda understands of a log: its turns and tool events in order, with times and fields.
 
@@ -42,7 +48,8 @@ def read(
             logger.info("%s: read as %s, with %s turn(s).", log.name, own.reading, f"{own.turns:,}")
         if len(logs) > MAX_NAMED_LOGS:
             logger.info("Read %s more logs.", f"{len(logs) - MAX_NAMED_LOGS:,}")
-        dialogues = Replay(lambda: _apart(logs, read))
+        masker = masker_of(logs) if mask else None
+        dialogues = Replay(lambda: _masked(_apart(logs, read), masker))
         rows = Replay(lambda: _rows(dialogues))
         if out is not None:
             write_rows(rows, out, verbatim, leading=READ_COLUMNS)
@@ -64,6 +71,13 @@ def _apart(logs: Sequence[Log], read: Sequence[LogDialogues]) -> Iterator[tuple[
             own = replace(dialogue, id=f"{log.name}: {dialogue.id}") if dialogue.id in ids else dialogue
             ids.add(dialogue.id)
             yield {SOURCE_COLUMN: log.name}, own
+
+
+def _masked(
+    dialogues: Iterable[tuple[Row, Dialogue]], masker: Masker | None
+) -> Iterator[tuple[Row, Dialogue]]:
+    for source, dialogue in dialogues:
+        yield (masker.mask(source, ""), masker.mask_dialogue(dialogue)) if masker else (source, dialogue)
 
 
 def _rows(dialogues: Iterable[tuple[Row, Dialogue]]) -> Iterator[Row]:

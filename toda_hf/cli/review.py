@@ -11,12 +11,14 @@ from toda_hf.cli.options import (
     BackendOption,
     DeviceOption,
     LogsArgument,
+    MaskOption,
     RevisionOption,
     TableOption,
     VerbatimOption,
     reads_logs,
 )
 from toda_hf.logs.layout import USUAL, Layout
+from toda_hf.logs.masking import masker_of
 from toda_hf.logs.reading import list_files, read_logs
 from toda_hf.logs.replay import Replay
 from toda_hf.logs.writing.files import check_output, print_json_lines, write_rows
@@ -38,6 +40,7 @@ def review(
     revision: RevisionOption = None,
     backend: BackendOption = "auto",
     device: DeviceOption = None,
+    mask: MaskOption = False,
     verbatim: VerbatimOption = False,
     layout: Layout = USUAL,
 ) -> None:
@@ -48,12 +51,13 @@ def review(
     if out is not None:
         check_output(out, [*list_files(files), *filter(None, [reasons])])
     logs = read_logs(files, layout)
+    masker = masker_of(logs) if mask else None
 
     from toda_hf.review import Reviewer
     from toda_hf.review.tables import show_reasons, show_reviews
 
     reviewer = Reviewer(model, reasons=reasons, revision=revision, backend=backend, device=device)
-    reviews, found = reviewer.review_logs(logs)
+    reviews, found = reviewer.review_logs(logs, masker)
     rows = Replay(lambda: (own.as_row() for own in reviews))
     if out is not None:
         write_rows(rows, out, verbatim)

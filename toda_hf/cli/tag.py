@@ -8,6 +8,7 @@ from toda_hf.cli.options import (
     BackendOption,
     DeviceOption,
     LogsArgument,
+    MaskOption,
     ModelOption,
     NestedOption,
     PrefixOption,
@@ -20,6 +21,7 @@ from toda_hf.cli.options import (
 from toda_hf.data.errors import TodaError
 from toda_hf.data.names import usual_role
 from toda_hf.logs.layout import USUAL, Layout
+from toda_hf.logs.masking import masker_of
 from toda_hf.logs.reading import STANDARD_INPUT
 
 
@@ -35,6 +37,7 @@ def tag(
     speaker: Annotated[str | None, typer.Option(help="Tag only this side: user or agent.")] = None,
     nested: NestedOption = False,
     prefix: PrefixOption = "",
+    mask: MaskOption = False,
     verbatim: VerbatimOption = False,
     launched: Annotated[bool, typer.Option("--launched", hidden=True)] = False,
     layout: Layout = USUAL,
@@ -55,6 +58,7 @@ def tag(
 
     output = Output(out, nested, prefix, verbatim)
     logs = output.read_logs(files, layout, Tagger.columns)
+    output.masker = masker_of(logs) if mask else None
     device = processes.device if processes else device
     tagger = Tagger(model, revision=revision, threshold=threshold, backend=backend, device=device)
     output.write(logs, tagger, _wanted(speaker, tagger.speakers), processes)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from toda_hf.data.dialogue import Dialogue, Row, ToolEvent, Turn
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import OUTCOMES
+from toda_hf.data.masking.masker import Masker
 from toda_hf.logs.frames import as_log
 from toda_hf.logs.layout import make_layout
 from toda_hf.logs.log import Log
@@ -95,22 +96,27 @@ class Reviewer:
             )
         self.tagger: ConversationTagger = model
 
-    def review_logs(self, logs: Sequence[Log]) -> Findings:
+    def review_logs(self, logs: Sequence[Log], masker: Masker | None = None) -> Findings:
         """Review the conversations of these logs. Only the reviews stay in memory."""
-        return self._findings(self.stream_logs(logs))
+        return self._findings(self.stream_logs(logs, masker))
 
     def review_dialogues(self, dialogues: Iterable[Dialogue]) -> Findings:
         """Review these conversations, each of which has at least one turn."""
         return self._findings(self.stream_dialogues(dialogues))
 
-    def stream_logs(self, logs: Sequence[Log]) -> Iterator[Reviewed]:
-        """Give the logs' conversations one at a time, with their tags and reviews, but no reasons yet."""
+    def stream_logs(self, logs: Sequence[Log], masker: Masker | None = None) -> Iterator[Reviewed]:
+        """Give the logs' conversations one at a time, with their tags and reviews, but no reasons yet.
+
+        With a masker, a conversation is tagged as it was said, and then masked before anything is quoted.
+        """
+        names = [masker.mask(log.name, "file") if masker else log.name for log in logs]
         with annotating(logs, self.tagger) as pieces:
             for piece in pieces:
                 for number, dialogue, tags in piece:
                     if tags:  # tool events alone are no conversation
+                        dialogue = masker.mask_dialogue(dialogue) if masker else dialogue
                         review = self.review_tagged(dialogue, tags)
-                        review.source = logs[number].name if len(logs) > 1 else None
+                        review.source = names[number] if len(logs) > 1 else None
                         yield Reviewed(dialogue, tags, review)
 
     def stream_dialogues(self, dialogues: Iterable[Dialogue]) -> Iterator[Reviewed]:

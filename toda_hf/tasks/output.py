@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from toda_hf.data.labels import USER
+from toda_hf.data.masking.masker import Masker
 from toda_hf.logs.layout import Layout
 from toda_hf.logs.log import Log
 from toda_hf.logs.reading import list_files, read_logs
@@ -36,12 +37,14 @@ class Output:
         nested: Keep a nested log in its own shape, in place of a row for each message.
         prefix: What the names of the added columns start with.
         verbatim: In CSV, leave alone what a spreadsheet would take for a formula.
+        masker: What hides the personal data in the output. The model still reads the log as it is.
     """
 
     path: Path | None
     nested: bool
     prefix: str
     verbatim: bool
+    masker: Masker | None = None
 
     def read_logs(self, files: list[Path], layout: Layout, columns: Sequence[str]) -> list[Log]:
         """Open the logs, and check that they can be written with these columns, before a model is loaded."""
@@ -68,11 +71,12 @@ class Output:
                 deque(pieces, maxlen=0)
                 return
             names = annotator.column_names({column for log in logs for column in log.columns}, self.prefix)
-            result = AnnotatedLogs(logs, ResultsByRow(pieces, store, speaker, names), names, self.nested)
+            results = ResultsByRow(pieces, store, speaker, names)
+            result = AnnotatedLogs(logs, results, names, self.nested, self.masker)
             if self.path is not None:
                 result.write(self.path, self.verbatim, annotator.arrow_types)
             elif sys.stdout.isatty() and not self.nested:
-                _show(pieces, annotator, speaker, [log.name * (len(logs) > 1) for log in logs])
+                _show(pieces, annotator, speaker, [log.name * (len(logs) > 1) for log in logs], self.masker)
             else:
                 print_json_lines(result)
         if self.path is not None:
@@ -84,12 +88,16 @@ def _show(
     annotator: Annotator[Result, Memory],
     speaker: str | None,
     titles: list[str],
+    masker: Masker | None,
 ) -> None:
     from tqdm import tqdm
 
     from toda_hf.terminal import print_table
 
+    titles = masker.mask(titles, "file") if masker else titles
     for piece in pieces:
+        if masker:
+            piece = [own._replace(dialogue=masker.mask_dialogue(own.dialogue)) for own in piece]
         for log, dialogues in groupby(piece, lambda annotated: annotated.log):
             sections = (
                 [

@@ -9,6 +9,8 @@ from typing import Any
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
+from toda_hf.data.masking.cells import Kept
+from toda_hf.data.masking.masker import Masker
 from toda_hf.data.results import Result, named
 from toda_hf.logs.formats.values import Labels
 from toda_hf.logs.log import Log
@@ -86,6 +88,7 @@ class AnnotatedLogs:
     result_of: Callable[[int, int], Result]  # by the number of the log, and of the row in it
     names: Mapping[str, str]  # the column for each key of a result
     nested: bool
+    masker: Masker | None = None
 
     def __iter__(self) -> Iterator[Any]:
         """Where several files become one table, each row says which it came from."""
@@ -93,7 +96,7 @@ class AnnotatedLogs:
             records = annotated_records(log, partial(self._joinable, number), self.names, self.nested)
             if len(self.logs) > 1 and not self.nested:
                 records = ({SOURCE_COLUMN: log.name} | row for row in records)
-            yield from records
+            yield from (self.masker.mask(own, "") for own in records) if self.masker else records
 
     def write(self, path: Path, verbatim: bool, added_types: Mapping[str, object]) -> None:
         if path.suffix.lower() == ".xlsx":
@@ -115,4 +118,5 @@ class AnnotatedLogs:
 
     def _joinable(self, number: int, row: int) -> Result:
         result = self.result_of(number, row)
-        return {key: Labels(own) if isinstance(own, list) and own else own for key, own in result.items()}
+        cells = {key: Labels(own) if isinstance(own, list) and own else own for key, own in result.items()}
+        return {key: Kept(own) for key, own in cells.items()} if self.masker else cells
