@@ -15,6 +15,7 @@ from keyword_tagger import KeywordTagger
 pytest.importorskip("en_core_web_sm", reason="spaCy's English model is not installed")
 
 PERSONAL = re.compile(r"vorlath|quenby|ysmay|thrupp|example\.com|7946|4111|8841207|192\.0", re.IGNORECASE)
+SCORE = re.compile(r"(?<![\d.])0\.\d+")  # which may have any digits
 COLUMNS = ("ticket", "poster", "said", "private", "team", "contact", "ip")
 MESSAGES = [
     ("Ysmay Thrupp", "Hello, how can I help?", False),
@@ -123,7 +124,7 @@ def test_the_names_of_several_files_are_masked(command, on_terminal, table, requ
     )
     shown = output(command, ".", *FLAGS, "--mask")
     assert "[EMAIL_1]" in shown
-    assert not PERSONAL.search(re.sub(r"\b0\.\d+", "", shown))  # a score may have any digits
+    assert not PERSONAL.search(SCORE.sub("", shown))
 
 
 @pytest.mark.usefixtures("keywords")
@@ -141,3 +142,17 @@ def test_commands_give_a_log_the_same_placeholders(table):
     read, reviewed = rows("read", table, *FLAGS, "--mask"), rows("review", table, *FLAGS, "--mask")
     assert [row["dialogue_id"] for row in read[::3]] == [row["dialogue_id"] for row in reviewed]
     assert read[2]["text"] == reviewed[0]["evidence_text"]
+
+
+@pytest.mark.usefixtures("keywords")
+def test_nothing_personal_is_anywhere_in_a_report(table, run_of_agent, tmp_path):
+    def found(*words):
+        output("report", *words, "-o", tmp_path / "page.html")
+        page = (tmp_path / "page.html").read_text(encoding="utf-8")
+        assert "kettle" in page
+        return {own.lower() for own in PERSONAL.findall(SCORE.sub("", page))}
+
+    assert found(table, *FLAGS, "--by", "contact") >= {"quenby", "example.com", "8841207", "192.0"}
+    assert found(table, *FLAGS, "--by", "contact", "--mask") == set()
+    assert found(run_of_agent) >= {"quenby", "thrupp", "4111"}
+    assert found(run_of_agent, "--mask") == set()

@@ -10,6 +10,7 @@ from toda_hf.cli.options import (
     BackendOption,
     DeviceOption,
     LogsArgument,
+    MaskOption,
     ModelOption,
     RevisionOption,
     ThresholdOption,
@@ -19,6 +20,7 @@ from toda_hf.cli.options import (
 from toda_hf.logs.detection.cells import respell_labels
 from toda_hf.logs.dialogues import LABELS, gather_dialogues
 from toda_hf.logs.layout import USUAL, Layout
+from toda_hf.logs.masking import masker_of
 from toda_hf.logs.reading import list_files, read_logs
 from toda_hf.logs.writing.files import check_output
 
@@ -40,6 +42,7 @@ def report(
         Path | None,
         typer.Option(metavar="FILE", help="Your own reasons for contact, each with a description."),
     ] = None,
+    mask: MaskOption = False,
     model: ModelOption = None,
     tracker: Annotated[
         str | None,
@@ -55,6 +58,7 @@ def report(
     check_output(out, [*list_files(files), *filter(None, [reasons])], (".html", ".htm"))
     check_default_output(context, out, b"Made by toda")  # the page's footer
     logs = read_logs(files, layout)
+    masker = masker_of(logs) if mask else None
 
     from toda_hf.report.conversations import read_conversations, track_states
     from toda_hf.report.page import find_grouping, write_report
@@ -65,12 +69,16 @@ def report(
     reviewer = Reviewer(tagger, reasons=reasons) if reasons or can_review(tagger) else None
     dialogues = respell_labels(gather_dialogues(logs, tagger.speakers, [LABELS]), tagger.labels)
     grouping = find_grouping(dialogues, by or ())
-    conversations, found = read_conversations(dialogues, tagger, reviewer)
+    conversations, found = read_conversations(dialogues, tagger, reviewer, masker)
     if tracker is not None:
         from toda_hf.tasks.states.tracker import Tracker
 
         track_states(conversations, Tracker(tracker, device=device))
     title = ", ".join(path.resolve().name for path in files) if len(logs) > 1 else Path(logs[0].name).name
+    title = masker.mask(title, "file") if masker else title
     model_name = Path(model).name if model else "toda's bundled model"
     write_report(conversations, found, tagger, out, title=title, model_name=model_name, by=grouping)
-    logger.info("Wrote %s. It holds the conversations' text: share it as you would the log.", out)
+    advice = (
+        "masking misses some personal data, so read it first" if mask else "share it as you would the log"
+    )
+    logger.info("Wrote %s. It holds the conversations' text: %s.", out, advice)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tqdm import tqdm
 
 from toda_hf.data.dialogue import Dialogue, State, Turn
+from toda_hf.data.masking.masker import Masker
 from toda_hf.models.values import changes
 from toda_hf.report.doubts import Doubt, doubt_of
 from toda_hf.report.marks import Mark
@@ -68,10 +69,13 @@ class Conversation:
 
 
 def read_conversations(
-    dialogues: Sequence[Dialogue], tagger: Tagger, reviewer: Reviewer | None
+    dialogues: Sequence[Dialogue], tagger: Tagger, reviewer: Reviewer | None, masker: Masker | None = None
 ) -> tuple[list[Conversation], list[Reason]]:
-    """Tag the dialogues and, with a reviewer, review them. Return them with the reasons for contact."""
-    conversations = list(_tagged(_with_known_labels(dialogues, tagger), tagger, reviewer))
+    """Tag the dialogues and, with a reviewer, review them. Return them with the reasons for contact.
+
+    With a masker, a dialogue is tagged as it was said, and only its masked copy is kept.
+    """
+    conversations = list(_tagged(_with_known_labels(dialogues, tagger), tagger, reviewer, masker))
     reviews = [one.review for one in conversations if one.review]
     return conversations, reviewer.assign_reasons(reviews) if reviewer else []
 
@@ -87,7 +91,7 @@ def track_states(conversations: Sequence[Conversation], tracker: "Tracker") -> N
 
 
 def _tagged(
-    dialogues: Sequence[Dialogue], tagger: Tagger, reviewer: Reviewer | None
+    dialogues: Sequence[Dialogue], tagger: Tagger, reviewer: Reviewer | None, masker: Masker | None
 ) -> Iterator[Conversation]:
     total = sum(len(dialogue.turns) for dialogue in dialogues)
     with tqdm(total=total, unit=" turns", delay=1, leave=False, disable=None) as bar:
@@ -96,6 +100,7 @@ def _tagged(
             results = tagger.annotate_dialogues(
                 [dialogue.without_answers() for dialogue in piece], bar.update
             )
+            piece = list(map(masker.mask_dialogue, piece)) if masker else piece
             for dialogue, tags in zip(piece, results, strict=True):
                 spoken = [(at, entry) for at, entry in enumerate(dialogue.entries) if isinstance(entry, Turn)]
                 turns = [
