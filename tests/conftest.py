@@ -325,5 +325,19 @@ def read(tmp_path):
     return read
 
 
+def said(run):
+    """The speaker and text of each row that `toda read` gave."""
+    return [(row["speaker"], row["text"]) for row in run.rows]
+
+
+def conversations(run):
+    """The same without tool events, as a list for each conversation."""
+    found = {}
+    for row in run.rows:
+        if row["speaker"] != "tool":
+            found.setdefault(row["dialogue_id"], []).append((row["speaker"], row["text"]))
+    return list(found.values())
+
+
 def tags(run):
     return [(row["acts"], row["scores"]) for row in run.rows]

@@ -130,5 +130,6 @@ def test_interleaving_changes_no_tag(tag, rows):
         assert one["scores"] == pytest.approx(other["scores"], abs=2e-4)
 
 
-def test_curly_quotes_are_read_as_straight_ones(tag):
+def test_curly_quotes_are_shown_as_written_and_tagged_as_straight_ones(tag, read):
+    assert read("text\nI\u2019m late").rows[0]["text"] == "I\u2019m late"
     assert tags(tag("text\nI\u2019m after a ferry")) == tags(tag("text\nI'm after a ferry"))

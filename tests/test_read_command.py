@@ -6,11 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conftest import ROOT, python, toda
-
-
-def said(run):
-    return [(row["speaker"], row["text"]) for row in run.rows]
+from conftest import ROOT, python, said, toda
 
 
 def events(run):

@@ -47,6 +47,8 @@ LAYOUT_OPTIONS: dict[str, tuple[Any, str]] = {
     "format": (str | None, "The kind of export, such as rasa, or table. [default: by its structure]"),
     "text_column": (str | None, "The column with the messages."),
     "speaker_column": (str | None, "The column that says who speaks."),
+    "user_column": (str | None, "Where a row holds both sides, the column with the customer's words."),
+    "agent_column": (str | None, "Where a row holds both sides, the column with the agent's words."),
     "id_column": (str | None, "The column that tells conversations apart."),
     "time_column": (str | None, "Order each conversation by this column, not by its rows."),
     "dates": (str | None, "day-first or month-first, for dates such as 03/04/2025."),

@@ -43,7 +43,7 @@ def read(
         check_output(out, list_files(files))
     logs = read_logs(files, layout)
     with open_store() as store:
-        read = [LogDialogues(log, store, number) for number, log in enumerate(logs)]
+        read = [LogDialogues(log, store, number, as_written=not mask) for number, log in enumerate(logs)]
         for log, own in zip(logs[:MAX_NAMED_LOGS], read, strict=False):
             logger.info("%s: read as %s, with %s turn(s).", log.name, own.reading, f"{own.turns:,}")
         if len(logs) > MAX_NAMED_LOGS:

@@ -8,7 +8,12 @@ from unicodedata import normalize
 from .labels import SYSTEM, USER
 
 # Speaker columns that hold true or false, and who speaks where it is true.
-FLAG_COLUMNS = {"isbot": SYSTEM, "isagent": SYSTEM, "isuser": USER, "iscustomer": USER, "inbound": USER}
+SURE_FLAGS = {"isbot": SYSTEM, "isagent": SYSTEM, "isuser": USER, "iscustomer": USER, "inbound": USER}
+VAGUE_FLAGS = {
+    **dict.fromkeys(("incoming", "isincoming", "isinbound", "fromcustomer", "isfromcustomer"), USER),
+    **dict.fromkeys(("outgoing", "outbound", "isoutgoing", "isoutbound", "fromagent", "isfromagent"), SYSTEM),
+}
+FLAG_COLUMNS = SURE_FLAGS | VAGUE_FLAGS
 # For each part: its usual names, and then vaguer ones that count only when none of those is there.
 COLUMNS = {
     "text": (
@@ -19,8 +24,9 @@ COLUMNS = {
     "speaker": (
         "speaker role actor author_type author_role sender_type sender_role speaker_type speaker_role "
         "actor_type user_type participant_type participant_role from_type author sender from participant "
-        f"party who sent_by {' '.join(FLAG_COLUMNS)}",
-        "speaker_name author_name sender_name speaker_id author_id direction side name user username",
+        f"party who sent_by {' '.join(SURE_FLAGS)}",
+        "speaker_name author_name sender_name speaker_id author_id direction side name user username "
+        f"{' '.join(VAGUE_FLAGS)}",
     ),
     "id": (
         "dialogue_id",
@@ -28,7 +34,8 @@ COLUMNS = {
         "interaction_id transcript_id conversation_sid conversation dialogue dialog session thread ticket",
     ),
     "time": (
-        "timestamp time created_at created sent_at date_time datetime ts message_time sent date_created",
+        "timestamp time created_at created sent_at date_time datetime ts message_time sent date_created "
+        "turn_time",
         "date turn_id turn turn_index turn_number",
     ),
     "labels": ("labels", "label das intent intents dialogue_acts dialog_acts gold_labels gold_acts"),

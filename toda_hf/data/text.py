@@ -17,7 +17,7 @@ TAG = re.compile(rf"</?(?:({BLOCKS})|{INLINE})(?:[\s/][^<>]*)?>", re.IGNORECASE)
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # as a terminal's log has them
 # What phones and exports put in place of the plain characters that the models were trained on.
 AS_TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u00a0", "''\"\" ", "\0")
-NEEDS_CLEANING = re.compile("[<&\x1b\0\u2018\u2019\u201c\u201d\u00a0]")  # most turns have none of these
+NEEDS_CLEANING = re.compile("[<&\x1b\0\u00a0]")  # most turns have none of these
 ENTITY = re.compile(r"&(?:[a-zA-Z]{2,10}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 
 
@@ -43,7 +43,17 @@ def id_of(cell: object) -> str:
 
 
 def text_of(cell: object, place: str) -> str:
-    """Return what a reader of the message would see. `place` says where it stands, for an error."""
+    """Return a message as the models read it. `place` says where it stands, for an error."""
+    return straightened(written_text(cell, place))
+
+
+def straightened(text: str) -> str:
+    """Return a text with straight quotes in place of curly ones."""
+    return text if text.isascii() else text.translate(AS_TYPED)
+
+
+def written_text(cell: object, place: str) -> str:
+    """Return what a reader of the message would see, without markup."""
     if isinstance(cell, dict) and not cell.keys() & {"text", "parts"}:
         raise TodaError(f"{place}: the text is an object, with no 'text' in it.")
     text = _joined(cell)
@@ -54,7 +64,12 @@ def text_of(cell: object, place: str) -> str:
     text = COLOUR_CODE.sub("", text)
     if IS_HTML.search(text):
         text = " ".join(TAG.sub(lambda tag: " " if tag[1] else "", UNSEEN.sub("", text)).split())
-    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text).translate(AS_TYPED).strip()
+    return (
+        ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        .replace("\0", "")
+        .replace("\u00a0", " ")
+        .strip()
+    )
 
 
 def or_refusal(content: object, refusal: object) -> object:

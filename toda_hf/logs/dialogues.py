@@ -21,6 +21,7 @@ from toda_hf.logs.events import entries_of
 from toda_hf.logs.log import Log, Tally
 from toda_hf.logs.named.message import ToolCall, ToolResult
 from toda_hf.logs.named.speakers import NamedSpeakers
+from toda_hf.logs.quotes import without_echoes
 from toda_hf.logs.store import Store, Stored, open_store
 
 # What a turn can have beside its speaker and text.
@@ -43,6 +44,7 @@ class LogDialogues:
         reads: Which of `labels`, `signals`, `state` and `values` to read, where the log has them.
         default_speaker: Who speaks in a log that does not say.
         only_turns: Save the work of reading times, tool events and fields, which tagging does not use.
+        as_written: Keep curly quotes, for texts that are shown and that no model reads.
     """
 
     def __init__(
@@ -54,7 +56,9 @@ class LogDialogues:
         reads: Collection[str] = (),
         default_speaker: str = USER,
         only_turns: bool = False,
+        as_written: bool = False,
     ) -> None:
+        self._as_written = as_written
         self._log, self._store, self._number, self._only_turns = log, store, number, only_turns
         self._columns = {
             part: labels_column(log, part)
@@ -75,7 +79,7 @@ class LogDialogues:
         self._cells = FieldCells(self._messages, [self._speakers.column])
         self.turns = 0
         store.add_items(number, self._read())
-        self._order = TurnOrder(log, self._time_columns)
+        self._order = TurnOrder(log, self._time_columns, log.is_threaded)
         self._order.check(lambda: (items for items, _ in self._stored()))
         if not only_turns:
             self._times = TurnTimes(log, self._time_columns, lambda: (items for items, _ in self._stored()))
@@ -98,9 +102,9 @@ class LogDialogues:
         for items, cells in self._stored():
             items = self._order.apply(items)
             if self._only_turns:
-                yield Dialogue(items[0].dialogue_id, entries_of(items, [None] * len(items)))
+                yield Dialogue(items[0].dialogue_id, without_echoes(entries_of(items, [None] * len(items))))
             else:
-                entries = entries_of(items, self._times.of(items))
+                entries = without_echoes(entries_of(items, self._times.of(items)))
                 yield Dialogue(items[0].dialogue_id, entries, fields_of(cells, self._not_fields))
 
     def _stored(self) -> Iterator[tuple[list[Stored], list[Row]]]:
@@ -122,15 +126,17 @@ class LogDialogues:
         log, messages = self._log, self._messages
         # Without ids, two speakers make a dialogue, and the rows of one alone are separate utterances.
         stand_alone = not messages.has_ids and self._speakers.is_one_sided
-        without_id, latest_cells = Tally(), None
+        without_id, quoting, latest_cells = Tally(), Tally(), None
         for message in messages:
             place = message.entry.place
             if message.text and not message.dialogue_id:
                 without_id.add(place)
+            if message.has_quote:
+                quoting.add(place)
             dialogue_id = place if stand_alone else message.dialogue_id or place
             if items := self._items(message):
                 times = self._time_columns.read(message.entry)
-                depth = message.entry.said.rank if message.entry.said else 0
+                depth = message.entry.said.rank if message.entry.said else message.entry.depth
                 for item in items:
                     yield Stored(dialogue_id, place, times, message.position, depth, item)
             if (
@@ -146,6 +152,7 @@ class LogDialogues:
                 f"{without_id.first}."
             )
         self._speakers.warn()
+        log.pass_over(quoting, "quotation(s) of an earlier email")
         if not messages.has_ids and log.layout.id_column is None:
             reading = "each row stands alone" if stand_alone else "it is read as one dialogue"
             log.warn(f"no id column, so {reading}. If there is one, name it with {log.option('id_column')}.")
@@ -161,15 +168,15 @@ class LogDialogues:
         return [*tools[:first_call], *turns, *tools[first_call:]]
 
     def _turn(self, message: ReadRow, speaker: str) -> Turn:
-        place = self._log.at(message.entry.place)
-        cells = {part: self._log.cell(message.entry.row, column) for part, column in self._columns.items()}
+        place, row = self._log.at(message.entry.place), self._log.own_cells(message.entry)
+        cells = {part: self._log.cell(row, column) for part, column in self._columns.items()}
         values: tuple[tuple[str, str], ...] = ()
         if self._reads_values and speaker == SYSTEM:
             with suppress(TodaError):  # a table's `values` column may mean anything
                 values = values_of(message.entry.row.get(VALUES), place)
         return Turn(
             speaker,
-            message.text,
+            message.as_written if self._as_written else message.text,
             labels=labels_of(cells.get(LABELS), place),
             signals=signals_of(cells.get(SIGNALS), place),
             values=values,

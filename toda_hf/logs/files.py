@@ -17,6 +17,7 @@ from toda_hf.logs.named.entries import add_messages
 from toda_hf.logs.named.export import Record
 from toda_hf.logs.named.registry import named_format, recognise
 from toda_hf.logs.replay import Replay
+from toda_hf.logs.shapes import reshape
 
 JSON_START = re.compile(r"\s*(\{|\[\s*[\[{\]])")  # but not a transcript's "[10:32]"
 RECOGNISED_CHARACTERS = 20_000  # how much of a text's start may show its format
@@ -32,6 +33,7 @@ def read_file(log: Log, path: Path) -> None:
     (_by_content if is_text else READERS.get(path.suffix.lower(), _by_content))(log, path)
     if not len(log):
         raise TodaError(f"{log.name} has no rows.")
+    reshape(log)
 
 
 def json_records_of(log: Log, path: Path) -> Iterable[Record]:
@@ -62,7 +64,7 @@ def _by_content(log: Log, path: Path) -> None:
         )
         return add_messages(log, found, records)
     cells = split_head(list(islice(lines, MAX_TITLE_ROWS)))
-    header = find_header(log, cells)
+    header = find_header(log, cells, may_be_prose=True)
     # In "Agent: sorry, message", the word is no header.
     is_table = header is not None and not any(":" in cell for cell in cells[header])
     (read_delimited if is_table or found else read_transcript)(log, lines)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from toda_hf.data.dialogue import Row
@@ -12,6 +13,7 @@ from toda_hf.logs.detection.nested import add_rows
 from toda_hf.logs.layout import Layout
 from toda_hf.logs.log import Log
 from toda_hf.logs.named.entries import records_and_sources
+from toda_hf.logs.shapes import reshape
 from toda_hf.logs.writing.annotated import annotated_records, holding_columns
 
 
@@ -41,8 +43,9 @@ def as_log(data: Any, layout: Layout, as_one_dialogue: bool = False) -> Log:
         add_rows(log, [_plain(row) for row in data])
     else:
         raise TodaError("Give a list of turns, a pandas frame or a Dataset (one split, not a DatasetDict).")
-    if as_one_dialogue and not (log.is_nested or log.format):
-        log.entries = [entry._replace(dialogue_id=ONLY_DIALOGUE) for entry in log.entries]
+    reshape(log)
+    if as_one_dialogue and not (log.is_nested or log.format or log.title):
+        log = replace(log, entries=[entry._replace(dialogue_id=ONLY_DIALOGUE) for entry in log.entries])
     return log
 
 
@@ -66,7 +69,7 @@ def _plain(value: Any) -> Any:
 
 def with_results(data: Any, log: Log, results: Mapping[int, Result], names: Mapping[str, str]) -> Any:
     """Return a copy of what `as_log` was given, with the results in new columns or in its nested messages."""
-    keeps_shape = log.format is None or records_and_sources(log) is not None
+    keeps_shape = records_and_sources(log) is not None if log.format else not log.split_columns
     records = list(annotated_records(log, lambda row: results.get(row, {}), names, nested=keeps_shape))
     if not (is_frame(data) or is_dataset(data)):
         return records

@@ -27,6 +27,8 @@ class Layout:
     state_column: str | None = None
     format: str | None = None
     dates: str | None = None
+    user_column: str | None = None
+    agent_column: str | None = None
 
     def column(self, part: str) -> str | None:
         return getattr(self, f"{part}_column")

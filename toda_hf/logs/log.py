@@ -3,7 +3,7 @@
 import shlex
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, repeat
 from typing import Any, NamedTuple
@@ -30,6 +30,8 @@ class Entry(NamedTuple):
     message: Row | None = None
     record: Any = None  # which holds the message
     said: Message | None = None  # what a named format made of it
+    has_quote: bool = False  # whether that is without an email that it quotes
+    depth: int = 0  # in a thread, how many replies lie between it and the start
 
 
 class Shape(NamedTuple):
@@ -64,6 +66,8 @@ class Log:
     title: str = ""  # what it is, where that is neither a table nor a named format
     format: Format | None = None  # the named format that it is in, if any
     export: Export | None = None  # what that format reads
+    split_columns: set[str] = field(default_factory=set)  # where a table's row was split into several turns
+    is_threaded: bool = False  # its rows are replies to each other, in any order
     is_one_record: bool = False  # a JSON document that is not a list of records
     owner: object = None  # keeps the unpacked or copied file that it is read from
     in_python: bool = False  # its options are keyword arguments, not flags
@@ -113,6 +117,16 @@ class Log:
             yield entry
         if left:
             raise TodaError(f"{self.name} was cut short while it was being read. Try again on a copy.")
+
+    def refill(self, entries: Iterable[Entry], title: str, **columns: str) -> None:
+        """Replace the rows with ones that know their conversation, and have their parts in these columns."""
+        self.entries, self.title = entries, title
+        self.layout = replace(self.layout, id_column="", **columns)
+        vars(self).pop("_shape", None)
+
+    def own_cells(self, entry: Entry) -> Row:
+        """Return the cells that describe a row's turn. Only one of a split row's turns has them all."""
+        return entry.message or {} if self.split_columns else entry.row
 
     def cell(self, row: Row, column: str) -> Any:
         names = self.class_names.get(column)

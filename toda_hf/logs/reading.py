@@ -19,6 +19,7 @@ from toda_hf.logs.named.entries import add_messages
 from toda_hf.logs.named.export import Folder, Record
 from toda_hf.logs.named.registry import named_format, recognise
 from toda_hf.logs.replay import Replay
+from toda_hf.logs.vendors.whatsapp import is_attachment
 
 STANDARD_INPUT = Path("-")
 ENDINGS = (*READERS, *archives.ENDINGS)
@@ -134,7 +135,7 @@ class _Opener:
             within = child if name == "." else f"{name}/{child}"
             if "" not in inside:
                 yield from self._walk(within, inside, unpacker, others)
-            elif (path := inside[""]) and _is_log(child):
+            elif (path := inside[""]) and _is_log(child) and not is_attachment(child, children):
                 yield from self._in_file(within, path, unpacker)
             else:
                 others.append(child)

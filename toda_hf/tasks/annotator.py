@@ -15,6 +15,7 @@ from toda_hf.data.rows import warn_of_gaps
 from toda_hf.logs.dialogues import read_dialogues
 from toda_hf.logs.frames import as_log, is_dataset, is_frame, with_results
 from toda_hf.logs.layout import make_layout
+from toda_hf.logs.quotes import without_echoes, without_quote
 from toda_hf.logs.writing.annotated import check_free
 from toda_hf.runtime.streaming import Result
 
@@ -121,7 +122,12 @@ class Annotator(ABC, Generic[Result, Memory]):
         )
 
     def _annotate_plain(self, turns: Any, progress: bool) -> list[dict[str, object]]:
-        dialogues = read_messages(turns, self._speakers, self._reads)
+        dialogues = [
+            own.with_turns(
+                without_echoes(without_quote(turn, turns[turn.row].get("text")) for turn in own.turns)
+            )
+            for own in read_messages(turns, self._speakers, self._reads)
+        ]
         if any(turn.get(self.columns[0]) is not None for turn in turns):
             warnings.warn(
                 f"The turns have {self.columns[0]} already. In the result, the new ones take their place.",

@@ -10,6 +10,7 @@ from toda_hf.data.messages import is_other_name_of_agent, read_turn
 from toda_hf.data.names import plain
 from toda_hf.data.results import named
 from toda_hf.data.text import name_of
+from toda_hf.logs.quotes import without_quote
 from toda_hf.runtime.streaming import Result
 from toda_hf.tasks.annotator import Annotator, Memory
 
@@ -42,6 +43,7 @@ class LiveConversation(Generic[Result, Memory]):
         name = name_of(message.get("speaker", message.get("role")))
         content, annotator = message.get("text", message.get("content")), self._annotator
         turn = read_turn(name, content, annotator.speakers, "the turn", message | given, annotator.reads)
+        turn = turn and without_quote(turn, content)
         with self._lock:
             if not self._system_is_prompt and is_other_name_of_agent(name):
                 self._forget_prompts()

@@ -37,7 +37,12 @@ def speaker_column(log: Log) -> str | None:
     found = find(log, "speaker")
     if log.layout.speaker_column is None:
         with_roles = [column for column in found if _holds_roles(log, column)]
-        with_roles = with_roles or [column for column in found if plain(column) in FLAG_COLUMNS]
+        flags = [column for column in found if plain(column) in FLAG_COLUMNS]
+        if (log.layout.user or log.layout.agent) and len(flags) < len(found):  # the names are in the other
+            told = {name.casefold() for name in (*log.layout.user, *log.layout.agent)}
+            flags = [own for own in flags if not told.isdisjoint(map(str.casefold, names(log, own)))]
+            found = [own for own in found if own in flags or plain(own) not in FLAG_COLUMNS]
+        with_roles = with_roles or flags
         if not with_roles:
             others = [column for column in log.message_columns if column not in find(log, "text")]
             with_roles = [column for column in others if _holds_roles(log, column, both=True)]
@@ -72,7 +77,8 @@ def _repeats(log: Log, column: str) -> bool:
 def find(log: Log, part: str) -> list[str]:
     """The columns that could play the part. A column that the user named must be there."""
     named = log.layout.column(part)
-    found = candidates(part, log.columns if named else log.message_columns, log.layout)
+    columns = log.columns if named else [own for own in log.message_columns if own not in log.split_columns]
+    found = candidates(part, columns, log.layout)
     if named and not found:
         option = log.option(f"{part}_column", named)
         raise TodaError(f"{log.name} has no column for {option}; it has {listing(log.columns)}.")
@@ -91,8 +97,13 @@ def _required(log: Log, part: str) -> list[str]:
     usual = ", ".join(" ".join(COLUMNS[part]).split()[1:5])
     raise TodaError(
         f"{log.name} has no {part} column (or {usual}); it has {listing(log.message_columns)}. "
-        f"Name it with {log.option(f'{part}_column')}."
+        f"Name it with {log.option(f'{part}_column')}{both_sides(log) * (part == 'text')}."
     )
+
+
+def both_sides(log: Log) -> str:
+    """Return the end of a sentence that tells the user how to read two sides from one row."""
+    return f", or use {log.option('user_column')} and {log.option('agent_column')} if a row holds both sides"
 
 
 def _only(log: Log, part: str, found: list[str], meaning: Callable[[str], Iterator[Hashable]]) -> str:

@@ -24,7 +24,7 @@ class FieldCells:
 
     def __init__(self, messages: Messages, used: Collection[str | None]) -> None:
         self._log = log = messages.log
-        self._used = {*used, messages.text_column, messages.id_column, "dialogue_id"}
+        self._used = {*used, messages.text_column, messages.id_column, "dialogue_id", *log.split_columns}
         self._used |= {column for column in log.message_columns if plain(column) in OF_MESSAGES}
         # Where messages are nested in their conversations, the structure says whose each value is.
         self.by_structure = bool(

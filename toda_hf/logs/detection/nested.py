@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
+from toda_hf.data.labels import SYSTEM
 from toda_hf.data.names import plain, plain_set
 from toda_hf.data.text import name_of
+from toda_hf.logs.detection.sides import has_both_sides, is_speech, side_columns
 from toda_hf.logs.layout import candidates
 from toda_hf.logs.log import OF_CONVERSATION, Entry, Log, listing
 from toda_hf.logs.named.entries import add_if_named
@@ -15,6 +17,9 @@ from toda_hf.logs.replay import Replay
 
 MESSAGE_LISTS = plain_set(
     "messages conversations conversation turns events dialogue dialog utterances comments chat transcript log"
+)
+EXCHANGE_LISTS = plain_set(
+    "exchanges interactions pairs history chat_history data rows records results items"
 )
 
 
@@ -102,8 +107,9 @@ def _conversations(node: Any, outer: Row, log: Log, place: str) -> Iterator[Conv
 def _in_object(node: Row, outer: Row, log: Log, place: str) -> Iterator[Conversation]:
     lists = [key for key, value in node.items() if _holds_messages(value, log)]
     named = [key for key in lists if plain(key) in MESSAGE_LISTS]
-    if not named and _is_message(node, log):
+    if not named and (_is_message(node, log) or (not lists and _is_exchange(node, log))):
         return
+    lists = lists or [key for key, value in node.items() if _holds_exchanges(key, value, log)]
     if not named and lists and all(isinstance(value, list) for value in node.values()):
         for key in lists:  # conversations by their ids
             yield Conversation(outer | {"dialogue_id": key}, node[key])
@@ -134,6 +140,21 @@ def _holds_messages(node: Any, log: Log) -> bool:
         and not any(plain(key) in MESSAGE_LISTS and _holds_messages(item[key], log) for key in item)
         for item in node
     )
+
+
+def _holds_exchanges(key: str, node: object, log: Log) -> bool:
+    if plain(key) not in MESSAGE_LISTS | EXCHANGE_LISTS or not isinstance(node, list):
+        return False
+    return any(isinstance(item, dict) and _is_exchange(item, log) for item in node)
+
+
+def _is_exchange(node: Row, log: Log) -> bool:
+    """Return whether an object has the words of both sides, as a `question` and an `answer`."""
+    texts = [key for key, value in node.items() if isinstance(value, str)]
+    if log.layout.user_column and log.layout.agent_column:
+        return log.layout.user_column in texts
+    answers = (node[key] for tier in side_columns(SYSTEM, texts) for key in tier)
+    return has_both_sides(texts) and any(map(is_speech, answers))  # and not the agent's name
 
 
 def _is_message(node: Row, log: Log) -> bool:

@@ -8,6 +8,7 @@ from toda_hf.data.names import CHAT_MODEL_KEYS, FLAG_COLUMNS, NO, NOTE_MARKS, NO
 from toda_hf.data.text import name_of
 from toda_hf.logs.detection.columns import speaker_column
 from toda_hf.logs.detection.messages import Messages, ReadRow
+from toda_hf.logs.detection.second_side import check_one_side
 from toda_hf.logs.layout import Layout
 from toda_hf.logs.log import Log, Tally, listing
 from toda_hf.logs.tools import RESULT_ROLES
@@ -20,13 +21,13 @@ class SpeakerReader:
 
     def __init__(self, log: Log, messages: Messages, speakers: Sequence[str], default: str) -> None:
         self._log = log
-        self._note_marks = _note_marks(log, messages)
+        self._note_marks = {} if log.split_columns else _note_marks(log, messages)
         self.column = speaker_column(log)
         self._sides: dict[str, str] = {}  # of a column of true and false
         self._noticing: dict[str, None] = {}
         self._empty, self._notes, self._nameless, self._notices = Tally(), Tally(), Tally(), Tally()
         if self.column is None:
-            _check_default(log, speakers, default)
+            _check_default(messages, speakers, default)
             self._roles = {ANYONE: default}
         else:
             if (if_true := FLAG_COLUMNS.get(plain(self.column))) and not (
@@ -79,11 +80,13 @@ class SpeakerReader:
     def _settle_roles(self, messages: Messages, speakers: Sequence[str]) -> dict[str, str]:
         first_places: dict[str, str] = {}  # of those who have a turn
         everyone, begun = set(), set()
+        blank_is_told = "" in told_roles(self._log.layout)
         system_only_opens = (self.column, messages.text_column) in CHAT_MODEL_KEYS
         for message in messages:
             name = self.name_in(message)
             everyone.add(name)
-            if name and message.text and name not in first_places and not self._is_note(message):
+            is_named = name or blank_is_told
+            if is_named and message.text and name not in first_places and not self._is_note(message):
                 first_places[name] = message.entry.place
             if system_only_opens and plain(name) != SYSTEM:
                 begun.add(message.dialogue_id or message.entry.place)
@@ -99,7 +102,10 @@ class SpeakerReader:
         return roles
 
 
-def _check_default(log: Log, speakers: Sequence[str], default: str) -> None:
+def _check_default(messages: Messages, speakers: Sequence[str], default: str) -> None:
+    log = messages.log
+    if log.layout.speaker_column is None:
+        check_one_side(messages)
     if default not in speakers or log.layout.user or log.layout.agent:
         raise TodaError(f"{log.name} has no speaker column. Name it with {log.option('speaker_column')}.")
     if log.layout.speaker_column is None:

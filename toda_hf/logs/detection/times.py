@@ -9,6 +9,7 @@ from toda_hf.logs.detection.columns import find
 from toda_hf.logs.layout import DAY_FIRST
 from toda_hf.logs.log import Entry, Log, Tally
 from toda_hf.logs.moments import CLOCK, DAY_AND_MONTH, NO_DATE, number_in, read_moment, time_text
+from toda_hf.logs.stamps import in_usual_spelling
 from toda_hf.logs.store import Stored
 
 OF_FORMAT = ""  # stands for the times that a named format gives
@@ -33,9 +34,11 @@ class TimeColumns:
 
     def read(self, entry: Entry) -> list[str]:
         """Return a row's cell in each of the columns. Every row must be read before any is sorted."""
-        times = []
+        times, cells = [], self._log.own_cells(entry)
         for column, day_first in zip(self.names, self._day_first, strict=True):
-            text = time_text(entry.said.time if entry.said and not column else entry.row.get(column))
+            text = in_usual_spelling(
+                time_text(entry.said.time if entry.said and not column else cells.get(column))
+            )
             if self.date_column and CLOCK.fullmatch(text):
                 day = time_text(entry.row.get(self.date_column))
                 text = f"{re.sub('[T ]00:00:00$', '', day)} {text}".strip()

@@ -3,12 +3,14 @@
 import operator
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from toda_hf.data.errors import TodaError
-from toda_hf.data.names import usual_role
+from toda_hf.data.names import plain, usual_role
 from toda_hf.data.text import name_of
+from toda_hf.logs.detection.columns import both_sides
+from toda_hf.logs.detection.sides import TRANSCRIPT_COLUMNS, has_both_sides
 from toda_hf.logs.layout import candidates
 from toda_hf.logs.log import Entry, Log, listing
 from toda_hf.logs.named.entries import add_if_named
@@ -19,8 +21,12 @@ from toda_hf.logs.replay import Replay
 MAX_TITLE_ROWS = 100
 
 
-def find_header(log: Log, head: Sequence[Sequence[Any]]) -> int | None:
-    """The first row that names a text and a speaker or an id. Failing that, a text alone may do."""
+def find_header(log: Log, head: Sequence[Sequence[object]], may_be_prose: bool = False) -> int | None:
+    """Return the first row that names a text and a speaker or an id. Failing that, a text alone may do.
+
+    Args:
+        may_be_prose: Whether the file may be no table, so that "Chat, 4 March" is only its title.
+    """
     rows = [list(filter(None, map(name_of, cells))) for cells in head]
     with_text = [at for at, names in enumerate(rows) if candidates("text", names, log.layout)]
     # Below a row as wide as itself, it may be a row of data that holds the words "message" and "user".
@@ -29,7 +35,20 @@ def find_header(log: Log, head: Sequence[Sequence[Any]]) -> int | None:
         may_be_data = at not in below_titles and not log.layout.text_column and any(map(usual_role, rows[at]))
         if not may_be_data and any(candidates(part, rows[at], log.layout) for part in ("speaker", "id")):
             return at
-    return next(iter(below_titles or _named_headers(rows)), None)
+    return next(chain(below_titles, _named_headers(rows), _of_other_shapes(log, rows, may_be_prose)), None)
+
+
+def _of_other_shapes(log: Log, rows: list[list[str]], may_be_prose: bool) -> Iterator[int]:
+    """Give the rows that name a column for each side, or one for whole transcripts."""
+    if log.layout.text_column:
+        return
+    told = {plain(own) for own in (log.layout.user_column, log.layout.agent_column) if own}
+    for at, names in enumerate(rows):
+        is_widest = all(len(row) < len(names) for row in rows[:at])
+        is_alone = len(names) == 1 and at > 0
+        known = told if may_be_prose or is_alone else told | TRANSCRIPT_COLUMNS
+        if is_widest and (has_both_sides(names) or not known.isdisjoint(map(plain, names))):
+            yield at
 
 
 def _named_headers(rows: list[list[str]]) -> Iterator[int]:
@@ -43,12 +62,13 @@ def no_header(log: Log, head: Sequence[Sequence[Any]]) -> TodaError:
     widest = max((list(filter(None, map(name_of, cells))) for cells in head[:10]), key=len, default=[])
     if not widest:
         return TodaError(f"{log.name} is empty.")
+    limit = f" within the limit of {MAX_TITLE_ROWS} rows from the top" * (len(head) >= MAX_TITLE_ROWS)
     if log.layout.text_column:
         wanted = log.option("text_column", log.layout.text_column)
-        return TodaError(f"{log.name} has no column for {wanted}; it starts with {listing(widest)}.")
+        return TodaError(f"{log.name} has no column for {wanted}{limit}; it starts with {listing(widest)}.")
     return TodaError(
-        f"{log.name} has no header with a text column (or message, body, utterance); it starts with "
-        f"{listing(widest)}. Name the column with {log.option('text_column')}, or add a header."
+        f"{log.name} has no header with a text column (or message, body, utterance){limit}; it starts with "
+        f"{listing(widest)}. Name the column with {log.option('text_column')}, add a header{both_sides(log)}."
     )
 
 

@@ -8,12 +8,13 @@ from typing import Any
 from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError, first_line
 from toda_hf.data.names import usual_columns
-from toda_hf.data.text import id_of, text_of
+from toda_hf.data.text import id_of
 from toda_hf.logs.log import OF_CONVERSATION, Entry, Log
 from toda_hf.logs.named.export import Export, Folder, Format, Record
 from toda_hf.logs.named.message import Message
 from toda_hf.logs.named.registry import holds_records, named_format, recognise
 from toda_hf.logs.named.repeats import counted_once
+from toda_hf.logs.quotes import own_words
 from toda_hf.logs.replay import Replay
 
 RECOGNISED_RECORDS = 50  # how many of a file's first records may show its format
@@ -83,11 +84,14 @@ def _messages(log: Log, found: Format, export: Export) -> Iterator[Message]:
 
 def _entry(log: Log, message: Message) -> Entry:
     """Make the row that `toda tag` gives back: the conversation's fields, and the message's own cells."""
-    text, conversation = text_of(message.text, log.at(message.place)), id_of(message.conversation)
+    text, has_quote = own_words(message.text, log.at(message.place))
+    conversation = id_of(message.conversation)
     cells = message.source or {}
     if message.source is None or (text and not usual_columns("text", cells)):
         said = {"speaker": message.speaker or message.role, "text": text}
         cells = cells | {f"turn.{key}" if key in cells else key: value for key, value in said.items()}
     fields = {f"{OF_CONVERSATION}{key}" if key in cells else key: own for key, own in message.fields.items()}
     row = {"dialogue_id": conversation} | fields | cells
-    return Entry(row, message.place, conversation, cells, said=replace(message, text=text))
+    return Entry(
+        row, message.place, conversation, cells, said=replace(message, text=text), has_quote=has_quote
+    )

@@ -33,7 +33,7 @@ def annotated_records(
 ) -> Iterator[Any]:
     """Give a row for each message or, if `nested`, the log's own records with the results inside."""
     added = (named(result, names) for result in map(result_of, count()))
-    if nested and log.format:
+    if nested and (log.split_columns or (log.format and not log.format.has_text)):
         if (shape := records_and_sources(log)) is None:
             raise TodaError(
                 f"{log.name} has no object for each message to hold its tags. Leave out --nested."
