@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,6 +12,7 @@ import pyarrow.parquet as pq
 from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError, first_line
 from toda_hf.logs.detection.nested import add_rows
+from toda_hf.logs.formats.parquet_size import packed_columns, rows_that_fit
 from toda_hf.logs.formats.values import as_text, columns_of
 from toda_hf.logs.log import Log
 from toda_hf.logs.replay import Replay
@@ -20,27 +20,36 @@ from toda_hf.logs.replay import Replay
 BATCH_ROWS = 2048
 MISFITS = (pa.ArrowException, ValueError, OverflowError, TypeError)
 
+Types = dict[str, pa.DataType | None]  # by column. None stands for text, whatever the values are.
+
 
 def read_parquet(log: Log, path: Path) -> None:
+    """Fill the log from a file, which is read afresh for each pass, a batch of rows at a time."""
+
     @contextmanager
-    def opened() -> Iterator[pq.ParquetFile]:
+    def opened(packed: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
         with path.open("rb") as file:
             try:
-                yield pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
+                yield pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False, read_dictionary=packed)
+            except TodaError:
+                raise
             except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
                 raise TodaError(f"{log.name} is not a whole Parquet file ({first_line(error)}).") from error
 
     def rows() -> Iterator[Row]:
         with opened() as file:
-            for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
+            for batch in file.iter_batches(batch_rows, use_threads=False):
                 yield from batch.to_pylist()
 
     with opened() as file:
-        schema = file.schema_arrow
+        schema, packed = file.schema_arrow, packed_columns(file.metadata)
+    with opened(packed) as file:
+        batch_rows = min(BATCH_ROWS, rows_that_fit(log, file, packed, path.stat().st_size))
     add_arrow_rows(log, Replay(rows), schema)
 
 
 def add_arrow_rows(log: Log, rows: Iterable[Row], schema: pa.Schema) -> None:
+    """Fill the log with an Arrow table's rows, and keep its types and the names of its classes."""
     if len(set(schema.names)) < len(schema.names):
         raise TodaError(f"{log.name} has two columns of one name. Rename one.")
     log.arrow_types = dict(zip(schema.names, schema.types, strict=True))
@@ -49,7 +58,7 @@ def add_arrow_rows(log: Log, rows: Iterable[Row], schema: pa.Schema) -> None:
 
 
 def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
-    """`datasets` stores a class as a number, and the names in the schema."""
+    """Return the names of each column's classes, which `datasets` keeps in the schema."""
     with suppress(ValueError, LookupError, TypeError, AttributeError):
         features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
         items = {column: feature.get("feature", feature) for column, feature in features.items()}
@@ -60,14 +69,14 @@ def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
 def write_parquet(
     rows: Iterable[Row], path: Path, known: dict[str, pa.DataType], leading: Sequence[str] = ()
 ) -> None:
-    """A column has the type that it was read with, or one that fits. Values that share none become text."""
+    """Write the rows. A column keeps its `known` type, or gets one that fits, or else becomes text."""
     header = list(dict.fromkeys([*leading, *columns_of(rows)]))
     types = _fitting_types(rows, header, known)
     while misfit := _write(rows, path, types):
         types[misfit[0]] = None
 
 
-def _fitting_types(rows: Iterable[Row], header: list[str], known: dict[str, Any]) -> dict[str, Any]:
+def _fitting_types(rows: Iterable[Row], header: list[str], known: Types) -> Types:
     types = {column: known.get(column, pa.null()) for column in header}
     for batch in _batches(rows):
         for column, kind in types.items():
@@ -82,8 +91,8 @@ def _fitting_types(rows: Iterable[Row], header: list[str], known: dict[str, Any]
     return {column: None if "struct<>" in str(kind) else kind for column, kind in types.items()}
 
 
-def _write(rows: Iterable[Row], path: Path, types: dict[str, Any]) -> list[str]:
-    """Stops at a column that does not fit its type after all, as 2**60 among floats, and gives that."""
+def _write(rows: Iterable[Row], path: Path, types: Types) -> list[str]:
+    """Write the file, or return a column that does not fit its type after all, as 2**60 among floats."""
     schema = pa.schema(
         [(as_text(column), pa.string() if kind is None else kind) for column, kind in types.items()]
     )
