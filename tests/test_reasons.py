@@ -83,6 +83,14 @@ def test_an_own_list_sorts_each_conversation_alone_and_leaves_the_rest_as_other(
     assert [reasons_of([text], OWN)[text] for text in TEXTS] == expected
 
 
+def test_a_bots_opening_menu_is_no_reason():
+    menu = Turn("system", "I need to know: is it a late parcel, a lost parcel, or a parcel's delivery?")
+    chats = [Dialogue(text, (menu, Turn("user", text))) for text in NEEDS["kettle"]]
+    assert [own.name for own in Reviewer(KeywordTagger(), reasons=OWN).review_dialogues(chats).reasons] == [
+        OTHER
+    ]
+
+
 @given(st.lists(st.text(max_size=30) | st.sampled_from(TEXTS), max_size=20))
 def test_every_conversation_is_counted_under_one_reason(texts):
     reviews, reasons = findings(texts)

@@ -45,6 +45,25 @@ def test_a_review_gives_the_outcome_and_the_entry_that_shows_it():
     assert own.frustration > 0.5 > calm.frustration
 
 
+def test_frustration_grows_with_frustrated_turns_and_not_with_length():
+    def frustration(*texts):
+        return reviewed(*map(user, texts)).frustration
+
+    assert frustration("Ridiculous.", "Ridiculous.") > frustration("Ridiculous.", "Okay.") > 0.9
+    assert frustration(*["Okay."] * 200) == frustration(*["Okay."] * 5) < 0.1
+
+
+def test_a_hope_that_did_not_last_is_not_the_evidence():
+    own = reviewed(
+        agent("Hello"),
+        agent("The reset is done."),
+        user("It is still off."),
+        user("It works now."),
+        user("Bye"),
+    )
+    assert (own.outcome, own.evidence_text) == ("resolved", "It works now.")
+
+
 def test_tool_calls_errors_and_loops_are_counted():
     failing = ToolEvent("refund", '{"order": 1}', "Error", failed=True)
     polls = [ToolEvent("status", "{}", result) for result in ("waiting", "sent")]

@@ -27,7 +27,7 @@ class Review:
         evidence: The turn that shows the outcome best, as a position in `Dialogue.entries`.
         evidence_text: What that turn says, cut short if it is long.
         trouble: The chance that it ended unresolved or abandoned.
-        frustration: The chance that the customer showed frustration.
+        frustration: The chance that one of the customer's turns shows frustration.
         need: The customer's own words for what they came for, or "" if they never said.
         topic: A vector for what the need is about, by which conversations are sorted into reasons.
         reason: The name of its `Reason` for contact. It is None until `Reviewer.assign_reasons` sets it.

@@ -1,5 +1,7 @@
 """Groups conversations by their topics, and chooses how many groups there are."""
 
+from math import isqrt
+
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -31,9 +33,9 @@ def _groups_of_many(topics: np.ndarray) -> np.ndarray:
     topics = units(topics - topics.mean(0))
     sample = topics[np.random.default_rng(0).permutation(len(topics))[:MAX_SAMPLE]]
     tree = linkage(sample, "ward")
-    cuts = [
-        fcluster(tree, count, "maxclust") - 1 for count in range(2, min(MAX_GROUPS, len(sample) // 2) + 1)
-    ]
+    # Real needs overlap, and then the silhouette goes on rising until most groups are mere pairs.
+    most = min(MAX_GROUPS, isqrt(4 * len(sample)))
+    cuts = [fcluster(tree, count, "maxclust") - 1 for count in range(2, most + 1)]
     clarity = np.array([_silhouette(sample, cut) for cut in cuts])
     finest = np.flatnonzero(clarity >= min(clarity.max(), NEARLY_AS_CLEAR * clarity.max()))[-1]
     centres = units(_sums(sample, cuts[finest]))

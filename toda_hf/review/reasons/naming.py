@@ -11,6 +11,7 @@ import numpy as np
 from toda_hf.review.reasons.topics import tokens_of, topic_of, units, wording
 
 CLAUSE = re.compile(r"[^\W\d_]+(?:[ '-][^\W\d_]+)*")
+CONJUNCTION = re.compile(r"\b(?:and|or|but|so|because)\b")
 MAX_PHRASES, MAX_PHRASE_WORDS, MAX_PHRASE_CHARACTERS = 3, 3, 40
 MAX_CANDIDATES = 200
 MIN_WORD_WEIGHT = 0.3  # a phrase starts and ends with a word that has a subject, unlike "my" or "please"
@@ -23,9 +24,12 @@ EXAMPLE_WORDS = 20  # a longer example loses by its length
 def key_phrases(needs: Sequence[str], direction: np.ndarray) -> tuple[str, ...]:
     """Return up to three phrases that are common in the needs and point in the group's direction."""
     counts = Counter(phrase for need in needs for phrase in dict.fromkeys(_phrases(need)))
+    # What only one customer says is no name for a group.
+    least = 2 if len(needs) > 2 and max(counts.values(), default=0) > 1 else 1
     worth = {
         phrase: sqrt(count) * (SEVERAL_WORDS if " " in phrase else 1) * float(_meaning(phrase) @ direction)
         for phrase, count in counts.most_common(MAX_CANDIDATES)
+        if count >= least
     }
     chosen: list[str] = []
     for phrase in sorted(worth, key=lambda phrase: (-worth[phrase], phrase)):
@@ -47,7 +51,7 @@ def typical_need(needs: Sequence[str], direction: np.ndarray) -> str:
 
 
 def _phrases(need: str) -> Iterator[str]:
-    for clause in CLAUSE.findall(wording(need).lower()):
+    for clause in CLAUSE.findall(CONJUNCTION.sub(",", wording(need).lower())):
         words = clause.split()
         ends = [at for at, word in enumerate(words) if _weight(word) >= MIN_WORD_WEIGHT]
         for number, first in enumerate(ends):
@@ -58,9 +62,12 @@ def _phrases(need: str) -> Iterator[str]:
 
 
 def _says_the_same(phrase: str, other: str) -> bool:
-    shared = set(phrase.split()) & set(other.split())
-    is_repeat = any(_weight(word) >= MIN_WORD_WEIGHT for word in shared)
-    return is_repeat or _meaning(phrase) @ _meaning(other) > SAME_MEANING
+    return bool(_stems(phrase) & _stems(other)) or _meaning(phrase) @ _meaning(other) > SAME_MEANING
+
+
+def _stems(phrase: str) -> set[str]:
+    words = (word for word in phrase.split() if _weight(word) >= MIN_WORD_WEIGHT)
+    return {word.partition("'")[0].removesuffix("s") for word in words}
 
 
 @lru_cache(maxsize=20_000)

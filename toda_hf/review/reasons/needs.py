@@ -13,7 +13,6 @@ from toda_hf.review.excerpts import excerpt
 from toda_hf.review.reasons.topics import MAX_CHARACTERS, tokens_of, topic_of, units
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*")
-AGENT_WEIGHT = 0.5  # an agent restates the need, often in plainer words, but says much else
 FADING_TOKENS = 80  # the need comes early: after so many of the customer's tokens, a word counts a quarter
 MAX_TOKENS = 1000
 STATING_LABELS = ("problem", "request", "inform")
@@ -56,14 +55,16 @@ def need_of(turns: Sequence[Turn], tags: Sequence[Tag]) -> Need:
 
 
 def _passages(turns: Sequence[Turn], tags: Sequence[Tag]) -> list[_Passage]:
-    """Return the customer's first sentences and the agent's first turns, each with its weight."""
+    """Return the customer's first sentences and the agent's replies, which often restate the need."""
     passages = []
     read = said = 0
     for turn, tag in zip(turns, tags, strict=True):
         is_customers = turn.speaker == USER
+        if not (is_customers or passages):
+            continue  # an opening menu names every need
         scores = (tag["scores"] or {}) | (tag.get("signal_scores") or {})
         weight = max(COURTESY_WEIGHT, *(scores.get(label, 0.0) for label in STATING_LABELS))
-        weight *= 1.0 if is_customers else AGENT_WEIGHT
+        weight *= 1 - scores.get("identity-check", 0.0)  # an email address is asked for whatever the need
         for text in SENTENCE_END.split(turn.text[:MAX_CHARACTERS]) if is_customers else [turn.text]:
             tokens = tokens_of(text)
             fading = (FADING_TOKENS / (FADING_TOKENS + said)) ** 2
