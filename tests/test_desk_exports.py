@@ -89,6 +89,12 @@ def test_zendesk_asks_for_a_side_that_the_file_does_not_give(read):
     assert talks(read({"comments": COMMENTS}, "--user", "7", name="log.json")) == [TALK]
 
 
+def test_a_comment_that_was_made_private_is_a_note(read):
+    slip = AUDITS[2] | {"events": [{"id": 99, "type": "Comment", "body": SECRET, "public": True}]}
+    mend = AUDITS[2] | {"events": [{"type": "CommentPrivacyChange", "comment_id": 99, "public": False}]}
+    assert talks(read({"audits": [*AUDITS, slip, mend], "users": USERS}, name="log.json")) == [TALK]
+
+
 def test_a_ticket_of_notes_alone_has_no_turns(read):
     assert read({"comments": COMMENTS[1:2]}, name="log.json").rows == []
 
@@ -118,6 +124,12 @@ def test_intercom_gives_its_rating_and_its_bots_actions(read):
     run = read(intercom(*steps), name="log.json")
     assert tools(run) == [("Book", "failed", True)]
     assert run.rows[0]["rating"] == 4
+
+
+def test_a_conversations_time_has_one_column_in_every_tagged_row(tag):
+    conversation = intercom() | {"source": {key: PARTS[0][key] for key in ("author", "body")}}
+    rows = tag(json.dumps(conversation), name="log.json").rows
+    assert {row["conversation.created_at"] for row in rows} == {unix(0)}
 
 
 def test_an_edit_replaces_its_message(read):

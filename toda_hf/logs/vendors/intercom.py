@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from toda_hf.data.dialogue import Row
 from toda_hf.data.names import usual_role
 from toda_hf.data.text import name_of
+from toda_hf.logs.log import OF_CONVERSATION
 from toda_hf.logs.named.cells import ATTACHMENT, DELETED, NOTE, fields_of
 from toda_hf.logs.named.envelopes import find, holding, usual_id
 from toda_hf.logs.vendors import SYSTEM, Export, Format, Message, ToolCall, ToolResult, each, pick
@@ -30,10 +31,13 @@ def read(export: Export) -> Iterator[Message]:
     for found in find(export, _is_conversation, "conversation"):
         conversation = found.value
         conversation_id = usual_id(conversation) or name_of(conversation.get("id")) or str(found.number)
-        fields = fields_of(conversation, *OPENING, *PARTS, also=FIELDS)
         opening = pick(conversation, *OPENING)
         listed = pick(conversation, *PARTS)
         parts = list(each(pick(listed, *PARTS) if isinstance(listed, dict) else listed, ""))
+        # The opening message lacks keys that the parts have, and its row must not take the conversation's.
+        taken = {key for part in parts for key in part}
+        own = fields_of(conversation, *OPENING, *PARTS, also=FIELDS)
+        fields = {OF_CONVERSATION * (key in taken) + key: value for key, value in own.items()}
         if listed is None:
             export.warn("Intercom's lists hold only opening messages. Fetch each conversation by its id.")
         elif (pick(listed, "total_count") or 0) > len(parts) and not found.around("topic"):

@@ -13,7 +13,7 @@ ACCOUNT = ("chats.list", "left_chats.list")
 
 
 def _is_exported(node: Row) -> bool:
-    return node.get("type") in ("message", "service") and "date" in node
+    return node.get("type") in ("message", "service") and bool(node.keys() & {"date", "date_unixtime"})
 
 
 def _is_update(node: Row) -> bool:

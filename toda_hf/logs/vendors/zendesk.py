@@ -24,7 +24,19 @@ FIELDS = {
     "team": ("group.name", "group_id"),
     "channel": ("via.channel",),
 }
-LISTS = ("comments", "audits", "audit", "events", "users", "ticket")
+LISTS = (
+    "comments",
+    "audits",
+    "audit",
+    "events",
+    "users",
+    "ticket",
+    "meta",
+    "links",
+    "count",
+    "next_page",
+    "previous_page",
+)
 PAGING = ("next_page", "previous_page", "links.next", "links.prev")
 TICKET_IN_LINK = re.compile(r"/tickets/(\d+)/")
 WEBHOOKS = ("zen:event-type:ticket.comment_added", "zen:event-type:messaging_ticket.message_added")
@@ -73,6 +85,10 @@ def _is_marked(node: Row) -> bool:
 def read(export: Export) -> Iterator[Message]:
     """Give each comment, and each message of the chats that audits hold."""
     parent: Row | None = None
+    events = (event for found in find(export, _is_own, "comment") for event in each(found.value, "events"))
+    hidden = {
+        own.get("comment_id") for own in events if _kind(own) == "CommentPrivacyChange" and not own["public"]
+    }
     for found in find(export, _is_own, "comment"):
         if not found.outer or found.outer[0] is not parent or "detail" in found.value:
             ticket, parent = _ticket(found), next(iter(found.outer), None)
@@ -88,7 +104,8 @@ def read(export: Export) -> Iterator[Message]:
             shared["created_at"] = pick(node, "created_at", "timestamp")
             for event in (*each(node, "events"), *each(node, "child_events")):
                 if _kind(event) in COMMENTS:
-                    yield message(found.place, shared | event)
+                    made_private = {"public": False} if event.get("id", "") in hidden else {}
+                    yield message(found.place, shared | event | made_private)
             for item in _chat_items(node):
                 said = {
                     "body": item.get("message"),
