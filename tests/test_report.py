@@ -66,7 +66,7 @@ def test_a_band_and_its_list_both_tell_steps_from_conversations(visit, desk):
     page.get_by_label("request, then (no act)").focus()
     expect(page.locator(".flow .readout").last).to_contain_text("30 times, in 15 conversations")
     press(page, "Enter")
-    expect(page.locator("#found")).to_have_text("15 of 60 conversations, with 30 such turns")
+    expect(page.locator("#found")).to_have_text("15 of 60 conversations, 30 times in all")
 
 
 def test_a_cell_of_the_confusions_opens_its_turns(visit, tmp_path):

@@ -5,9 +5,10 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from conftest import toda
+from conftest import ROOT, toda
 from keyword_tagger import KeywordTagger
 from report_pages import PHONE, make_report, press, rows_of, words
+from toda_hf import Tagger
 
 pytest_plugins = ["report_fixtures"]
 
@@ -102,8 +103,6 @@ def test_the_queue_downloads_with_the_logs_own_labels_and_no_guess(visit, tmp_pa
 
 @pytest.mark.slow
 def test_the_download_trains_a_tagger_that_knows_the_new_label(visit, report, tiny_model, tmp_path):
-    from toda_hf import Tagger
-
     page = visit(report, "label")
     enter(page, "", "", "", "")
     press(page, "PageUp", "PageUp", "PageUp", "PageUp")
@@ -113,3 +112,26 @@ def test_the_download_trains_a_tagger_that_knows_the_new_label(visit, report, ti
     run = toda("train", "--data", tmp_path / "labelled.csv", *flags)
     assert run.status == 0, run.err
     assert {"Grudging yes", "affirm"} <= set(Tagger(tmp_path / "mine").labels)
+
+
+@pytest.mark.slow
+def test_checked_outcomes_keep_their_tool_calls_and_train_a_model_that_the_report_takes(
+    visit, tmp_path, monkeypatch
+):
+    runs, labelled = ROOT / "examples" / "agent_runs.jsonl", tmp_path / "labelled.csv"
+    page = visit(make_report(runs, tmp_path), "label?task=outcomes")
+    enter(page, *["good", "", "poor", ""] * 10)
+    expect(page.locator("#finished")).to_be_visible()
+    download(page, "#download", labelled)
+    parts = ("dialogue_id", "turn_id", "speaker", "tool", "arguments", "failed")
+    saved, given = (
+        {tuple(map(row.get, parts)) for row in toda("read", log).rows} for log in (labelled, runs)
+    )
+    assert saved == given
+
+    for module in ("task", "tagger"):  # in this order, or the first would import the stand-in for good
+        monkeypatch.setattr(f"toda_hf.tasks.acts.{module}.Tagger", lambda *_, **__: KeywordTagger())
+    run = toda("train", "--data", labelled, "--outcome-column", "outcome", "--out", tmp_path / "mine")
+    assert run.status == 0, run.err
+    page = visit(make_report(runs, tmp_path, "--model", tmp_path / "mine"), "conversations")
+    assert words(page.get_by_label("predicted_outcome").locator("option"))[1:] == ["good", "poor"]

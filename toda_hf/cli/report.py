@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -64,9 +64,21 @@ def report(
     from toda_hf.report.page import find_grouping, write_report
     from toda_hf.review import Reviewer, can_review
     from toda_hf.tasks.acts.tagger import Tagger
+    from toda_hf.tasks.outcomes.model import is_outcome_model
 
-    tagger = Tagger(model, revision=revision, threshold=threshold, backend=backend, device=device)
-    reviewer = Reviewer(tagger, reasons=reasons) if reasons or can_review(tagger) else None
+    options: dict[str, Any] = {
+        "revision": revision,
+        "threshold": threshold,
+        "backend": backend,
+        "device": device,
+    }
+    reviewer: Reviewer | None
+    if model and is_outcome_model(model):
+        reviewer = Reviewer(model, reasons=reasons, **options)
+        tagger = cast(Tagger, reviewer.tagger)
+    else:
+        tagger = Tagger(model, **options)
+        reviewer = Reviewer(tagger, reasons=reasons) if reasons or can_review(tagger) else None
     dialogues = respell_labels(gather_dialogues(logs, tagger.speakers, [LABELS]), tagger.labels)
     grouping = find_grouping(dialogues, by or ())
     conversations, found = read_conversations(dialogues, tagger, reviewer, masker)
@@ -76,7 +88,7 @@ def report(
         track_states(conversations, Tracker(tracker, device=device))
     title = ", ".join(path.resolve().name for path in files) if len(logs) > 1 else Path(logs[0].name).name
     title = masker.mask(title, "file") if masker else title
-    model_name = Path(model).name if model else "toda's bundled model"
+    model_name = f"the model {Path(model).name!r}" if model else "toda's bundled model"
     write_report(conversations, found, tagger, out, title=title, model_name=model_name, by=grouping)
     advice = (
         "masking misses some personal data, so read it first" if mask else "share it as you would the log"

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from toda_hf.tasks.states.tracker import Tracker
 
 PIECE_DIALOGUES = 200  # only this many have all their scores in memory at once
+MAX_RISK = 0.95  # beyond this a score says little, and signs tell conversations apart better
 
 
 class TaggedTurn(NamedTuple):
@@ -65,7 +66,7 @@ class Conversation:
     @property
     def trouble(self) -> float:
         """What ranks it: the chance that it ended badly or, without a review, the number of its signs."""
-        return self.review.trouble if self.review else len(self.signs)
+        return min(round(self.review.trouble, 2), MAX_RISK) if self.review else len(self.signs)
 
 
 def read_conversations(
@@ -110,7 +111,20 @@ def _tagged(
                     for (at, turn), tag in zip(spoken, tags, strict=True)
                 ]
                 review = reviewer.review_tagged(dialogue, tags) if reviewer else None
-                yield Conversation(dialogue, turns, review, [[] for _ in dialogue.entries])
+                yield Conversation(
+                    _with_prediction(dialogue, review), turns, review, [[] for _ in dialogue.entries]
+                )
+
+
+def _with_prediction(dialogue: Dialogue, review: Review | None) -> Dialogue:
+    """Put what a model of the user's own outcome expects first among the fields, so that it has a column."""
+    if not (review and review.prediction):
+        return dialogue
+    value = review.prediction.value
+    predicted = {
+        f"predicted_{review.prediction.column}": value if isinstance(value, str) else round(value, 2)
+    }
+    return replace(dialogue, fields={**predicted, **dialogue.fields, **predicted})
 
 
 def _with_known_labels(dialogues: Sequence[Dialogue], tagger: Tagger) -> Sequence[Dialogue]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from toda_hf.logs.fields import field_text
 from toda_hf.report.conversations import Conversation
 from toda_hf.report.marks import Mark, field_mark
-from toda_hf.review.fields import field_text
 
 MAX_FIELDS = 30
 MAX_CHARACTERS = 300

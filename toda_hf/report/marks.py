@@ -8,6 +8,9 @@ from toda_hf.data.labels import DEFINITIONS, OUTCOME_DEFINITIONS, SIGNAL_DEFINIT
 
 NO_ACT = "(no act)"
 SIDES = {USER: "customer", SYSTEM: "agent"}
+AGENTS_MEANINGS = {
+    "reqalts": "Asks whether anything else is needed."
+}  # where the definition covers both sides
 SIGNAL_SIGNS = {
     "frustration": "Frustration",
     "wants-human": "Asks for a person",
@@ -76,15 +79,18 @@ def meaning_of(label: str) -> str:
 @lru_cache(maxsize=4096)  # so that a large log's turns share their marks
 def act_mark(speaker: str, act: str) -> Mark:
     """Return the mark of this speaker's turns with this act."""
-    meaning = "The model gives it none of its labels." if act == NO_ACT else meaning_of(act)
+    meaning = "The model gives it none of its acts." if act == NO_ACT else meaning_of(act)
+    meaning = AGENTS_MEANINGS.get(act, meaning) if speaker == SYSTEM else meaning
     return Mark("act", act, act, f"{side_of(speaker).capitalize()}: {act}", meaning, speaker)
 
 
 @lru_cache(maxsize=4096)
 def signal_mark(signal: str) -> Mark:
     """Return the mark of the turns with this signal."""
-    title = SIGNAL_SIGNS.get(signal, signal)
-    return Mark("signal", signal, title, title, meaning_of(signal), is_sign=signal in SIGNAL_SIGNS)
+    title, meaning = SIGNAL_SIGNS.get(signal, signal), meaning_of(signal)
+    if definition := SIGNAL_DEFINITIONS.get(signal):
+        meaning = f"The {side_of(definition.speaker)} {meaning[0].lower()}{meaning[1:]}"
+    return Mark("signal", signal, title, title, meaning, is_sign=signal in SIGNAL_SIGNS)
 
 
 def reason_mark(reason: str) -> Mark:

@@ -10,24 +10,9 @@ Tree = str | list[object]  # text, or `[tag, attributes, *children]`
 
 MAX_CHARACTERS = 20_000  # a longer text is shown as it was typed
 MAY_BE_MARKDOWN = re.compile(r"[*`|]|__|~~|\]\(|^ *([-+>]|#+|\d+[.)]) ", re.MULTILINE)
-LETTER = re.compile(r"[^\W\d_]")
-TAGS = {
-    "p",
-    "strong",
-    "em",
-    "s",
-    "ul",
-    "ol",
-    "li",
-    "blockquote",
-    "hr",
-    "table",
-    "thead",
-    "tbody",
-    "tr",
-    "th",
-    "td",
-}
+LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+TAGS = {"p", "strong", "em", "s", "ul", "ol", "li", "blockquote", "hr"}
+TABLE_TAGS = {"table", "thead", "tbody", "tr", "th", "td"}
 
 
 class _Parser(MarkdownIt):
@@ -42,19 +27,26 @@ PARSER = _Parser("zero").enable(
 
 
 def rich_text(text: str) -> Tree | None:
-    """Return the tree of a text's Markdown, or None if it has none or the tree would hide any of its letters.
+    """Return the tree of a text's Markdown, or None if it has none or the tree would hide a letter or digit.
 
     A link or an image becomes its words followed by its address, so nothing can be fetched or disguised.
     """
     if len(text) > MAX_CHARACTERS or not MAY_BE_MARKDOWN.search(text):
         return None
-    tree: Tree = ["div", {}, *_children(SyntaxTreeNode(PARSER.parse(text)))]
-    return tree if LETTER.findall(words_of(tree)) == LETTER.findall(text) else None
+    try:
+        tree: Tree = ["div", {}, *_children(SyntaxTreeNode(PARSER.parse(text)))]
+        shown = _words_of(tree)
+    except RecursionError:  # hundreds of asterisks on each side of a word
+        return None
+    return tree if LETTER_OR_DIGIT.findall(shown) == LETTER_OR_DIGIT.findall(text) else None
 
 
-def words_of(tree: object) -> str:
-    """Return the text that a tree shows."""
-    return "".join(map(words_of, tree[2:])) if isinstance(tree, list) else str(tree)
+def _words_of(tree: object) -> str:
+    """Return the text that a tree shows, with the numbers of its list items."""
+    if not isinstance(tree, list):
+        return str(tree)
+    _, attributes, *children = tree
+    return attributes.get("value", "") + "".join(map(_words_of, children))
 
 
 def _children(node: SyntaxTreeNode) -> list[Tree]:
@@ -76,12 +68,10 @@ def _trees(node: SyntaxTreeNode) -> Iterator[Tree]:
             yield ["small", {}, f" ({node.attrs.get('href', node.attrs.get('src'))})"]
         case "heading":
             yield ["p", {}, ["strong", {}, *_children(node)]]
-        case _ if node.tag in TAGS:
-            yield [
-                node.tag,
-                {"start": node.attrs["start"]} if "start" in node.attrs else {},
-                *_children(node),
-            ]
+        case "list_item" if node.info:
+            yield ["li", {"value": node.info}, *_children(node)]  # or a browser would number it anew
+        case _ if node.tag in TAGS | TABLE_TAGS:
+            yield [node.tag, {}, *_children(node)]
         case _:
             yield from _children(node)
     if node.block and node.type != "inline":

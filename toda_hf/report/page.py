@@ -1,5 +1,6 @@
 """Marks and counts a log's conversations, and writes the page."""
 
+import shlex
 from base64 import b64encode
 from collections.abc import Sequence
 from hashlib import sha256
@@ -12,6 +13,7 @@ from toda_hf import __version__
 from toda_hf.data.dialogue import Dialogue
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import USER
+from toda_hf.logs.fields import find_field
 from toda_hf.outputs import staged_file
 from toda_hf.report.acts import mark_acts, mark_steps
 from toda_hf.report.answers import find_answers
@@ -26,7 +28,6 @@ from toda_hf.report.scores import mark_confusions
 from toda_hf.report.trouble import mark_trouble
 from toda_hf.review import Reason
 from toda_hf.review.compare import PERIODS
-from toda_hf.review.fields import find_field
 from toda_hf.tasks.acts.tagger import Tagger
 
 ASSETS = Path(__file__).with_name("assets")
@@ -77,7 +78,7 @@ def write_report(
     period, periods = mark_periods(conversations, by.period)
 
     census = Census(conversations)
-    ranked = sorted(conversations, key=lambda one: -one.trouble)
+    ranked = sorted(conversations, key=lambda one: (-one.trouble, -len(set(one.signs)), -len(one.signs)))
     script = _joined("scripts", SCRIPTS, "js")
     page = (
         _environment()
@@ -130,6 +131,7 @@ def _environment() -> Environment:
         "number": "{:,}".format,
         "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
         "percent": _percent,
+        "quoted": shlex.quote,
         "side": side_of,
         "meaning": meaning_of,
     }

@@ -9,7 +9,7 @@ from toda_hf.data.dialogue import ToolEvent, Turn
 from toda_hf.data.labels import SIGNAL_DEFINITIONS, SYSTEM, USER, may_perform
 from toda_hf.logs.formats.delimited import FORMULA
 from toda_hf.report.answers import excerpt, need_of
-from toda_hf.report.conversations import Conversation
+from toda_hf.report.conversations import MAX_RISK, Conversation
 from toda_hf.report.doubts import MAX_QUEUE, closest_contest, least_certain
 from toda_hf.report.fields import value_of
 from toda_hf.report.marks import NO_ACT, OUTCOMES, Mark, meaning_of, side_of
@@ -39,6 +39,7 @@ def make_payload(
             _choice(mark.name, "outcome", mark.meaning) | {"title": mark.title} for mark in OUTCOMES.values()
         ],
         "isReviewed": ranked[0].review is not None,
+        "maxRisk": MAX_RISK,
         "isSingleLabel": tagger.threshold is None,
         "formula": re.sub(r"\\Z", "$", FORMULA.pattern),  # as JavaScript spells the end of a text
         "doubts": _queues(kept),
@@ -117,6 +118,8 @@ def _conversation(conversation: Conversation, fields: Sequence[str], numbers: Ma
     if review := conversation.review:
         shown |= {"outcome": review.outcome, "reason": review.reason, "evidence": review.evidence}
         shown["chances"] = [round(review.outcome_scores[outcome], 2) for outcome in OUTCOMES]
+        if review.duration_seconds:
+            shown |= {"lasted": review.duration_seconds, "firstReply": review.first_reply_seconds}
     return shown
 
 

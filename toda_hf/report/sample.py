@@ -29,7 +29,7 @@ def sample(ranked: Sequence[Conversation]) -> list[tuple[Conversation, int]]:
             own = sizes[number] if kept else _start_that_fits(sizes[number])
             room = max((entries + len(own)) / MAX_ENTRIES, (characters + sum(own)) / MAX_CHARACTERS)
             if kept and room > share:
-                break
+                continue
             kept[number], entries, characters = len(own), entries + len(own), characters + sum(own)
     return [(ranked[number], kept[number]) for number in sorted(kept)]
 

@@ -20,7 +20,7 @@ from toda_hf.review.activity import looping_entries
 from toda_hf.review.judging import BAD_OUTCOMES
 
 LOOP = plain_mark(
-    "sign", "loop", "Agent loops", "Repeats a recent message, or a tool call to the same effect."
+    "sign", "loop", "Agent loops", "The agent repeats a recent message, or a tool call to the same effect."
 )
 TOOL_ERROR = plain_mark("sign", "tool-error", "Tool error", "The log marks a tool's answer as an error.")
 # These rest on acts, for a model that has no signals.

@@ -12,6 +12,8 @@ const data = (() => {
     mark: (key) => payload.marks[markNumbers.get(key)],
     conversation: (id) => conversations.get(id),
     marksOf: (entry) => entry.marks.map((at) => payload.marks[at]),
+    /** A model's probability in words that claim no certainty. */
+    chance: (share) => (share >= payload.maxRisk ? `${percent(payload.maxRisk)}+` : percent(share)),
     isTool: (entry) => entry.speaker === undefined,
     speakerOf: (entry) => payload.speakers[entry.speaker],
     /** The labels that the model gave a turn, of the kind `act` or `signal`. */

@@ -21,4 +21,12 @@ function button(text, onclick, attributes = {}) {
 const number = (value) => value.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const percent = (share) => `${Math.round(100 * share)}%`;
+
+/** Spell a length of time in the largest unit that it has two of. */
+function duration(seconds) {
+  const units = [["day", 86400], ["hour", 3600], ["minute", 60]];
+  const [unit, size] = units.find(([, length]) => seconds >= 2 * length) ?? ["second", 1];
+  return counted(Math.round(seconds / size), unit);
+}
+
 const hasModifier = (event) => event.ctrlKey || event.metaKey || event.altKey;

@@ -21,7 +21,7 @@ const list = (() => {
     if (column === "need") return made(...summary(one));
     if (column === "outcome") return made(outcomeBadge(one.outcome));
     if (column === "trouble") {
-      const score = data.isReviewed ? `${percent(one.trouble)} risk` : counted(one.trouble, "sign");
+      const score = data.isReviewed ? `${data.chance(one.trouble)} risk` : counted(one.trouble, "sign");
       return made(element("b", {}, score), " ", one.why && element("span", { class: "why" }, one.why));
     }
     if (column === "turns") return named(number(one.turns));
@@ -34,7 +34,7 @@ const list = (() => {
     const matches = query.quoted(one);
     const excerpt = (entry) => element("p", { class: "excerpt", dir: "auto" }, search.excerpt(entry, query.pattern));
     const excerpts = matches.slice(0, EXCERPTS).map((entry) => search.highlight(excerpt(entry), query.pattern));
-    const more = matches.length > EXCERPTS && element("p", { class: "about" }, `and ${counted(matches.length - EXCERPTS, "more turn")}`);
+    const more = matches.length > EXCERPTS && element("p", { class: "about" }, `and ${number(matches.length - EXCERPTS)} more`);
     const reason = one.reason ? `${one.reason} · ` : "";
     const about = element("p", { class: "about" }, reason, element("span", { class: "id" }, one.id));
     return [link, about, ...excerpts, more];
@@ -52,7 +52,7 @@ const list = (() => {
     const count = found.length === all ? counted(all, "conversation") : `${number(found.length)} of ${counted(all, "conversation")}`;
     const sampled = data.total > all ? ` in this page (a sample of the log's ${number(data.total)})` : "";
     const times = query.times(found);
-    byId("found").textContent = count + sampled + (times ? `, with ${counted(times, "such turn")}` : "");
+    byId("found").textContent = count + sampled + (times ? `, ${counted(times, "time")} in all` : "");
     byId("nothing").hidden = found.length > 0;
     pane.querySelector("table").hidden = !found.length;
     const sort = state.sort ?? "-trouble";

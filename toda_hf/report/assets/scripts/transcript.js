@@ -15,7 +15,7 @@ const transcript = (() => {
       .map((chance, at) => [chance, data.outcomes[at].title.toLowerCase()])
       .sort((a, b) => b[0] - a[0])
       .filter(([chance]) => chance >= 0.05)
-      .map(([chance, title]) => `${percent(chance)} ${title}`);
+      .map(([chance, title], at) => `${data.chance(chance)} ${at ? title : "likely"}`);
     const checked = work.outcome(conversation);
     const outcome = [
       conversation.outcome && [outcomeBadge(conversation.outcome), element("span", { class: "faint" }, ` · ${chances.join(", ")} `)],
@@ -23,7 +23,9 @@ const transcript = (() => {
       element("a", { href: correction({ task: "outcomes" }) }, conversation.outcome ? "Change" : "Give one"),
     ];
     const fields = data.fields.map((name, at) => [name, conversation.fields[at]]);
-    const others = [["Reason", conversation.reason], ["Started", conversation.started], ...fields];
+    const { reason, started, lasted, firstReply } = conversation;
+    const times = [["First reply after", firstReply], ["Lasted", lasted]].map(([name, seconds]) => [name, seconds && duration(seconds)]);
+    const others = [["Reason", reason], ["Started", started], ...times, ...fields];
     return [fact("Outcome", ...outcome), ...others.filter(([, value]) => value).map((pair) => fact(...pair))];
   }
 
