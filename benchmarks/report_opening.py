@@ -1,13 +1,18 @@
-"""How long a report takes to open in Chromium, until it takes clicks, on a small log and a large one.
+"""How long a report on 100,000 turns takes to open and to filter, against that of an earlier commit.
 
-    python benchmarks/report_opening.py --data toda
+    python benchmarks/report_opening.py
 
-The logs are SGD's test dialogues. Some 2,000 turns are tagged, and then repeated under new ids.
+The log is `examples/help_desk.csv` over and over, under new ids. Each commit's `toda report` writes its page,
+and Chromium takes the two in turn, so that a busy moment slows both.
 """
 
+import csv
 import json
+import os
 import shutil
-import time
+import subprocess
+import sys
+import tarfile
 from itertools import count, islice
 from pathlib import Path
 from statistics import median
@@ -16,42 +21,72 @@ from tempfile import TemporaryDirectory
 import typer
 from playwright.sync_api import Browser, sync_playwright
 
-from toda_hf import Tagger
-from toda_hf.console import reporting
-from toda_hf.corpora.loading import load_config, read_rows
-from toda_hf.report.page import write_report
+ROOT = Path(__file__).parents[1]
+ROUNDS = 7
+SEARCHES = ["r", "re", "refund", "no such words", "sorry", ""]
+# Each figure runs until the browser has drawn the result. A page's clock starts as it is asked for.
+MEASURE = """async (searches) => {
+    const drawn = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    await drawn();
+    const opened = performance.now();
+    const box = document.getElementById("search");
+    for (const words of searches) {
+        box.value = words;
+        box.dispatchEvent(new Event("input"));
+        await drawn();
+    }
+    return { open: opened, filter: (performance.now() - opened) / searches.length };
+}"""
 
-SIZES = (100, 100_000)
-TAGGED_DIALOGUES = 150
-OPENINGS = 3
+
+def write_log(path: Path, turns: int) -> None:
+    with (ROOT / "examples" / "help_desk.csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    copies = ([f"{name}-{copy}", *cells] for copy in count() for name, *cells in rows)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *islice(copies, turns)])
 
 
-def seconds_to_open(browser: Browser, path: Path) -> float:
-    page = browser.new_page()
-    started = time.monotonic()
-    page.goto(path.as_uri())
-    page.wait_for_selector("body.ready")
-    seconds = time.monotonic() - started
+def check_out(commit: str, folder: Path) -> Path:
+    archive = folder.with_suffix(".tar")
+    subprocess.run(["git", "archive", "-o", archive, commit, "toda_hf"], cwd=ROOT, check=True)
+    with tarfile.open(archive) as files:
+        files.extractall(folder, filter="data")
+    return folder
+
+
+def write_page(code: Path, log: Path, page: Path) -> None:
+    command = [sys.executable, "-P", "-c", "from toda_hf.cli import main; main()", "report", log, "-o", page]
+    subprocess.run(list(map(str, command)), env=os.environ | {"PYTHONPATH": str(code)}, check=True)
+
+
+def milliseconds(browser: Browser, path: Path) -> dict[str, float]:
+    """Open a page at its list of conversations, and type each search."""
+    page = browser.new_page(offline=True)
+    page.goto(f"{path.as_uri()}#conversations")
+    figures = page.evaluate(MEASURE, SEARCHES)
     page.close()
-    return seconds
+    return figures
 
 
-def main(data: str = "toda") -> None:
-    """Print each page's size and median seconds, and the ratio of the two times."""
-    with reporting(), TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        tagger = Tagger()
-        dialogues = read_rows(load_config(data, "sgd-universal")["test"])[:TAGGED_DIALOGUES]
-        tagged = tagger.tag([turn | {"labels": None} for turns in dialogues for turn in turns])
+def main(against: str = "37ac6fa", turns: int = 100_000) -> None:
+    """Print each page's size and median times, and the ratios of this checkout's to the commit's."""
+    with TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        log = Path(scratch, "log.csv")
+        write_log(log, turns)
+        codes = {against: check_out(against, Path(scratch, "code")), "this checkout": ROOT}
+        pages = {name: Path(scratch, f"{number}.html") for number, name in enumerate(codes)}
+        for name, code in codes.items():
+            write_page(code, log, pages[name])
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        path, times = Path(scratch, "report.html"), []
-        for size in SIZES:
-            copies = (
-                turn | {"dialogue_id": f"{turn['dialogue_id']}-{n}"} for n in count() for turn in tagged
-            )
-            write_report(list(islice(copies, size)), tagger, "SGD", "the bundled model", path)
-            times.append(median(seconds_to_open(browser, path) for _ in range(OPENINGS)))
-            print(json.dumps({"turns": size, "bytes": path.stat().st_size, "seconds": round(times[-1], 2)}))
-        print(json.dumps({"ratio": round(times[-1] / times[0], 2)}))
+        rounds = [{name: milliseconds(browser, page) for name, page in pages.items()} for _ in range(ROUNDS)]
+        figures = {
+            name: {"megabytes": round(page.stat().st_size / 1e6, 1)}
+            | {step: round(median(own[name][step] for own in rounds)) for step in ("open", "filter")}
+            for name, page in pages.items()
+        }
+    old, new = figures.values()
+    print(json.dumps(figures | {"ratio": {key: round(new[key] / old[key], 2) for key in new}}, indent=2))
 
 
 if __name__ == "__main__":
