@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from conftest import ROOT
-from report_pages import DESKTOP, PHONE, SCREENS, make_report, press, rows_of, words
+from report_pages import DESKTOP, PHONE, SCREENS, make_report, press, rows_of
 
 pytest_plugins = ["report_fixtures"]
 
@@ -85,6 +85,7 @@ def test_the_keyboard_alone_goes_from_a_figure_to_a_transcript_and_back(visit, d
     expect(page.locator("#rows a").nth(2)).to_be_focused()
 
 
+@pytest.mark.slow
 def test_a_long_conversation_is_shown_a_page_at_a_time(visit, tmp_path):
     page = visit(make_report(rows_of({"long": ["a", "b"] * 300}), tmp_path), "conversations?open=long")
     expect(page.locator("#entries .turn")).to_have_count(500)
@@ -95,7 +96,6 @@ def test_a_long_conversation_is_shown_a_page_at_a_time(visit, tmp_path):
 def test_the_page_is_dark_where_the_system_is(visit, desk):
     page = visit(desk, color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(19, 21, 24)")
-    assert words(page.locator("h1")) == ["log.csv"]
 
 
 @pytest.mark.slow

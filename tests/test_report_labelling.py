@@ -85,6 +85,7 @@ def test_work_survives_a_reload_and_only_what_was_checked_is_a_label(visit, repo
     ]
 
 
+@pytest.mark.slow
 def test_a_turn_is_relabelled_from_its_transcript_by_touch(visit, report):
     page = visit(report, "conversations?open=sure", PHONE)
     page.get_by_role("link", name="Relabel").last.tap()
@@ -93,6 +94,7 @@ def test_a_turn_is_relabelled_from_its_transcript_by_touch(visit, report):
     expect(page.locator("#entries .checked")).to_have_text("your labels: thank_you, bye")
 
 
+@pytest.mark.slow
 def test_the_queue_downloads_with_the_logs_own_labels_and_no_guess(visit, tmp_path):
     rows = [row | {"labels": "ack" * (row["text"] == "Thank you")} for row in rows_of(CHATS)]
     page = visit(make_report(rows, tmp_path, tagger=DoubtfulTagger), "label")
