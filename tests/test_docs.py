@@ -9,6 +9,7 @@ import pytest
 
 from conftest import ROOT, python, toda
 from toda_hf import DEFAULT_MODEL
+from toda_hf.logs.named.registry import formats
 from toda_hf.tasks.registry import own_keys
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -58,6 +59,10 @@ def test_links_lead_somewhere(page):
 
 def test_every_key_of_a_recipe_is_explained():
     assert set(re.findall(r"`(\w+)`", (ROOT / "docs" / "training.md").read_text())) >= own_keys()
+
+
+def test_every_format_is_among_the_sources():
+    assert set(re.findall(r"\| `([\w-]+)` \|", (ROOT / "docs" / "sources.md").read_text())) == set(formats())
 
 
 def test_the_tables_of_results_match_the_raw_results():

@@ -39,7 +39,8 @@ Speakers. Give a `role` only where the export says which side speaks. With a `sp
 `--user`, `--agent` and the usual names, or stops and asks.
 
 Leaving out. Yield notes and notices too, with `left_out`, so that the user is told of them and `toda tag` can
-give them back. A format that reads tables yields a message for every row, with the row as its `source`.
+give them back. If the export can hold a message twice, give each an `id` and set `may_repeat`. A format
+that reads tables yields a message for every row, with the row as its `source`.
 
 Refusing. `raise export.refusal(place, reason)` for what is ambiguous, and call `export.warn` for a choice
 that could be wrong. A `KeyError` or a `TypeError` in `read` becomes a one-line error that names the format.
