@@ -62,7 +62,9 @@ def test_every_key_of_a_recipe_is_explained():
 
 
 def test_every_format_is_among_the_sources():
-    assert set(re.findall(r"\| `([\w-]+)` \|", (ROOT / "docs" / "sources.md").read_text())) == set(formats())
+    assert set(re.findall(r"\| `(\w[\w-]*)` \|", (ROOT / "docs" / "sources.md").read_text())) == set(
+        formats()
+    )
 
 
 def test_the_tables_of_results_match_the_raw_results():
