@@ -1,18 +1,24 @@
-# The bundled tagger: one context model for both speakers, trained on the four corpora that allow it.
+# The bundled tagger: acts, signals and outcomes, for support conversations and for bookings.
+# Train default-first-stage.yaml first.
 model: context
-base_model: sentence-transformers/all-MiniLM-L6-v2
-encoder_dropout: 0  # one pass over the data does not overfit, and dropout is slow on a CPU
+base_model: runs/default-first-stage
+encoder_dropout: 0
 lone_turn_weight: 0.15
+piece_characters: 300
+emoji: true
+calibrate: true
 
-# Passes over each config in one epoch: the small corpora come round more often.
+# Passes over each config in one epoch. The booking corpora come round so that they are not forgotten.
 config:
-  sgd-universal: 1
-  dstc-universal: 1
-  m2m-universal: 5
-  multiwoz-universal: 4
+  support: 2
+  support-mapped: 0.04
+  sgd-universal: 0.1
+  dstc-universal: 0.1
+  m2m-universal: 0.4
+  multiwoz-universal: 0.6
 ignore_acts:
   multiwoz: [user-hi]  # it labels 13 of some 380 greetings
-rare_acts: [deny, repeat, restart, user-confirm, user-hi, sys-hi, sys-impl-confirm, sys-negate]
+rare_acts: [deny, repeat, restart, user-confirm, sys-impl-confirm, sys-negate]
 chat_noise: 1
 
 output_dir: runs/default

@@ -29,9 +29,9 @@ def acts(tagger, *texts):
     ("question", "answer", "expected"),
     [
         ("Please confirm: send 50 pounds to your savings account.", "yes", {"affirm"}),
-        ("I found the Flex plan for 11 pounds a month. How about that one?", "yes", {"ack"}),
+        ("The engineer will come on Monday.", "okay", {"ack"}),
         ("Shall I book it?", "no", {"user-negate"}),
-        ("Is there anything else I can help with?", "no", {"thank_you", "user-negate"}),
+        ("Is there anything else I can help with?", "no", {"user-negate"}),
     ],
 )
 def test_an_answer_means_what_its_question_makes_it(tagger, question, answer, expected):

@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 import subprocess
 import sys
 
@@ -120,9 +121,17 @@ def test_a_malformed_recipe_is_refused(tmp_path, text, message):
     assert message in toda("train", tmp_path / "recipe.yaml").error
 
 
-def test_the_default_recipe_runs(dataset, encoder, tmp_path):
-    flags = ["--data", dataset, "--base_model", encoder, "--output_dir", tmp_path, "--max_steps", 2]
-    assert toda("train", ROOT / "recipes" / "default.yaml", *flags).json["train_loss"] > 0
+@pytest.mark.slow
+def test_both_stages_of_the_default_recipe_run(dataset, encoder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(dataset, "toda")
+    assert toda("build", "--corpus", "support", "--no-download").status == 0
+    flags = ["--max_steps", 2, "--max_eval_dialogues", 5]
+    first = toda("train", ROOT / "recipes" / "default-first-stage.yaml", "--base_model", encoder, *flags)
+    assert first.json["train_loss"] > 0
+    configs = read_recipe(recipe := ROOT / "recipes" / "default.yaml").config
+    del configs["support-mapped"]  # its text is its publishers'
+    assert "eval_signal_micro_f1" in toda("train", recipe, "--config", json.dumps(configs), *flags).json
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from toda_hf.data.errors import TodaError
 def main(words: Sequence[str]) -> None:
     """Train by a recipe and its flags, and print the scores on the validation dialogues."""
     if not words or words[0].startswith("-"):
-        raise TodaError("Name a recipe first, as in `toda train recipes/default.yaml --seed 1`.")
+        raise TodaError("Name a recipe first, as in `toda train my-recipe.yaml --seed 1`.")
     from accelerate import PartialState
 
     from toda_hf.tasks.registry import read_recipe, train

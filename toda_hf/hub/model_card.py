@@ -70,8 +70,7 @@ def write_model_card(
         language="en",
         library_name="transformers",
         license=SHARE_ALIKE if inherits_licence else None,
-        base_model=recipe["base_model"] if base_is_on_hub else None,
-        **header,
+        **{"base_model": recipe["base_model"] if base_is_on_hub else None} | header,
     )
     ModelCard.from_template(data, template_path=str(template), ending=ending, **fields).save(path)
 

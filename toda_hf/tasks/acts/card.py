@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from toda_hf.corpora.corpus import Source
 from toda_hf.hub.model_card import eval_results, write_model_card
@@ -25,21 +26,31 @@ PAPERS = (
 )
 
 
+class Bundling(NamedTuple):
+    """What the bundled model's card tells beyond its run."""
+
+    encoder: str  # the one that its first stage started from
+    tests: Sequence[Results]  # the scores on each corpus's test split
+    chats: Results  # the scores on real support chats
+
+
 def write_tagger_card(
     path: Path,
     config: TaggerConfig,
     recipe: Keys,
     sources: Sequence[Source],
     results: Results,
-    tests: Sequence[Results] = (),
-    is_bundled: bool = False,
+    bundling: Bundling | None = None,
 ) -> None:
-    """Write the card from the run's own `results`, and from any `tests` of `toda evaluate` on test splits."""
-    header = {
+    """Write the card of a tagger from the recipe and the results of its run."""
+    tests = bundling.tests if bundling else ()
+    header: Keys = {
         "pipeline_tag": None if config.reads_context else "text-classification",
         "tags": ["dialogue-acts", "toda"],
         "eval_results": eval_results(HUB_TASK, recipe, sources, results, tests),
     }
+    if bundling:
+        header["base_model"] = bundling.encoder
     fields = {
         "family": FAMILY_NAMES[config.model_type],
         "config": config,
@@ -47,6 +58,8 @@ def write_tagger_card(
         "word_vectors": short_place(getattr(config, "word_vectors", "")),
         "tuned": recipe["tune_thresholds"],
         "results": results,
+        "calibrated": recipe["calibrate"],
         "tests": tests,
+        "bundling": bundling,
     }
-    write_model_card(path, TEMPLATE, recipe, sources, PAPERS, header, fields, is_bundled)
+    write_model_card(path, TEMPLATE, recipe, sources, PAPERS, header, fields, is_bundled=bool(bundling))

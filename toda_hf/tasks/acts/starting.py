@@ -101,7 +101,7 @@ def _from_tagger(
     model = load_model(recipe.base_model, TaggerModel, dropouts)
     if recipe.model is not None and not isinstance(model, TAGGERS[recipe.model]):
         raise TodaError(f"model: {recipe.base_model} is a {model.config.model_type}, not a {recipe.model}.")
-    if recipe.head == "auto" and model.config.labels == examples.labels and model.config.head in ADDING_HEADS:
+    if recipe.head == "auto" and model.config.labels == examples.labels:
         model.config.update(label_settings(examples.labels, examples.speaker_labels, single_label))
     else:
         head = _choose_head(model, examples.labels) if recipe.head == "auto" else recipe.head
