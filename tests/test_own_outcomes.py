@@ -1,11 +1,15 @@
 import json
 import random
+import re
 
 import pytest
 
 from conftest import toda
 from keyword_tagger import KeywordTagger
 from toda_hf import TodaError, fine_tune, review
+from toda_hf.data.dialogue import Dialogue, ToolEvent, Turn
+from toda_hf.review import Reviewer
+from toda_hf.review.tables import show_reviews
 
 
 @pytest.fixture(autouse=True)
@@ -91,6 +95,28 @@ def test_folds_split_by_task_do_not_reward_knowing_the_task(tmp_path):
         (tmp_path / name).mkdir()
         auroc = trained(runs, tmp_path / name, **keys)["scores"]["the model"]["auroc"]
         assert auroc == pytest.approx(expected, abs=0.1)
+
+
+def test_a_terminal_shows_the_lowest_predicted_reward_first(tmp_path, capsys):
+    trained(rewarded(), tmp_path)
+    runs = [("refused", "amend", "It is still off."), ("wiped", "wipe", "It works now.")]
+    dialogues = [Dialogue(name, (ToolEvent(tool), Turn("user", last))) for name, tool, last in runs]
+    for model, first in [(None, "refused"), (tmp_path / "model", "wiped")]:
+        show_reviews(Reviewer(model).review_dialogues(dialogues).reviews)
+        assert re.findall("refused|wiped", capsys.readouterr().out)[0] == first
+
+
+def test_masking_does_not_change_a_prediction(tmp_path):
+    trained(
+        [run(last=f"I am at kim@{shop}.com", reward=at) for at, shop in enumerate(["ash", "elm"])] * 10,
+        tmp_path,
+    )
+    words = ["review", tmp_path / "runs.jsonl", "--model", tmp_path / "model"]
+    plain, masked = (
+        [row["predicted_reward"] for row in toda(*words, *more).rows] for more in ([], ["--mask"])
+    )
+    assert masked == plain
+    assert plain[0] < 0.5 < plain[1]
 
 
 def test_a_recipe_trains_the_same_model(tmp_path):

@@ -25,7 +25,7 @@ from toda_hf.review.reasons.own_list import OwnReasons, read_own_reasons
 from toda_hf.review.rows import Review
 from toda_hf.runtime.streaming import DialogueAnnotator, annotating, in_pieces
 from toda_hf.tasks.outcomes.features import features_of
-from toda_hf.tasks.outcomes.model import is_outcome_model, load_outcome_model
+from toda_hf.tasks.outcomes.model import Prediction, is_outcome_model, load_outcome_model
 
 
 class ConversationTagger(DialogueAnnotator[Tag], Protocol):
@@ -114,10 +114,12 @@ class Reviewer:
             for piece in pieces:
                 for number, dialogue, tags in piece:
                     if tags:  # tool events alone are no conversation
-                        dialogue = masker.mask_dialogue(dialogue) if masker else dialogue
-                        review = self.review_tagged(dialogue, tags)
+                        shown = masker.mask_dialogue(dialogue) if masker else dialogue
+                        review = self.review_tagged(shown, tags)
+                        if masker:  # the model learnt the words as they were said
+                            review.prediction = self._predict(dialogue, tags)
                         review.source = names[number] if len(logs) > 1 else None
-                        yield Reviewed(dialogue, tags, review)
+                        yield Reviewed(shown, tags, review)
 
     def stream_dialogues(self, dialogues: Iterable[Dialogue]) -> Iterator[Reviewed]:
         """Give these conversations one at a time, with their tags and reviews, but no reasons yet."""
@@ -158,7 +160,7 @@ class Reviewer:
             first_reply_seconds=waits[0] if waits else None,
             median_reply_seconds=median(waits) if waits else None,
             longest_reply_seconds=max(waits, default=None),
-            prediction=self._own_outcome.predict(features_of(dialogue, tags)) if self._own_outcome else None,
+            prediction=self._predict(dialogue, tags),
         )
 
     def assign_reasons(self, reviews: Sequence[Review]) -> list[Reason]:
@@ -167,6 +169,9 @@ class Reviewer:
         for review, name in zip(reviews, names, strict=True):
             review.reason = name
         return reasons
+
+    def _predict(self, dialogue: Dialogue, tags: Sequence[Tag]) -> Prediction | None:
+        return self._own_outcome.predict(features_of(dialogue, tags)) if self._own_outcome else None
 
     def _findings(self, stream: Iterable[Reviewed]) -> Findings:
         reviews = [reviewed.review for reviewed in stream]

@@ -13,13 +13,16 @@ MAX_SHOWN = 30
 
 
 def show_reviews(reviews: Sequence[Review]) -> None:
-    """Print the conversations that most need reading, the worst first."""
-    worst = nlargest(MAX_SHOWN, reviews, key=lambda review: review.trouble)
-    title = "Conversations, the most troubled first"
+    """Print the conversations that most need reading: by an own outcome if it is a number, or by trouble."""
+    worst = nlargest(MAX_SHOWN, reviews, key=_badness)
+    prediction, order = worst[0].prediction, "the most troubled"
+    if prediction and not prediction.scores:
+        order = f"the lowest predicted {prediction.column}"
+    title = f"Conversations, {order} first"
     if len(worst) < len(reviews):
-        title = f"The {len(worst)} most troubled of {len(reviews):,} conversations (-o writes all)"
+        title = f"{len(worst)} of {len(reviews):,} conversations, {order} first (-o writes all)"
     numbers = ["trouble", "frustration"]
-    if prediction := worst[0].prediction:
+    if prediction:
         numbers.append(f"predicted {prediction.column}")
     header = ["dialogue", "reason", "outcome", "shown by", *numbers]
     print_table(header, [map(_cells, worst)], title, len(numbers))
@@ -35,6 +38,11 @@ def show_reasons(reasons: Sequence[Reason], reviews: Sequence[Review]) -> None:
         for reason in reasons
     ]
     print_table(["reason", "for example", "conversations", "trouble"], [rows], "Reasons for contact", 2)
+
+
+def _badness(review: Review) -> float:
+    predicted = review.prediction and review.prediction.value
+    return -predicted if isinstance(predicted, float) else review.trouble
 
 
 def _cells(review: Review) -> list[str]:

@@ -16,7 +16,7 @@ MAX_PHRASES, MAX_PHRASE_WORDS, MAX_PHRASE_CHARACTERS = 3, 3, 40
 MAX_CANDIDATES = 200
 MIN_WORD_WEIGHT = 0.3  # a phrase starts and ends with a word that has a subject, unlike "my" or "please"
 SEVERAL_WORDS = 1.5  # how much more a phrase is worth than a word that is as common
-MIN_WORTH = 0.3  # of a further phrase, against the first
+MIN_WORTH = 0.15  # of a further phrase, against the first
 SAME_MEANING = 0.75
 EXAMPLE_WORDS = 20  # a longer example loses by its length
 

@@ -15,7 +15,7 @@ from toda_hf.tasks.outcomes.features import Features, block_of
 from toda_hf.tasks.outcomes.model import Target
 
 PENALTIES = (100.0, 30.0, 10.0, 3.0, 1.0, 0.3)
-USUAL_PENALTY = 3.0
+USUAL_PENALTY = 3.0  # for too few groups to choose by, and for a single feature, which cannot overfit
 INNER_FOLDS = 3
 MAX_TO_CHOOSE = 3000  # conversations on which the penalties are compared
 MIN_CONVERSATIONS_OF_FEATURE = 3
@@ -79,7 +79,7 @@ def split(examples: Examples, folds: int, seed: int) -> Iterator[tuple[Examples,
 def fit(examples: Examples, seed: int) -> Fitted:
     """Return a model, with the penalty that does best in a cross-validation within these examples."""
     sample = examples.rows(np.random.default_rng(seed).permutation(len(examples.answers))[:MAX_TO_CHOOSE])
-    if len(set(sample.groups)) < INNER_FOLDS:
+    if len(set(sample.groups)) < INNER_FOLDS or len(examples.names) == 1:
         return next(_fits(examples, [USUAL_PENALTY]))
     losses = [
         [_loss(fitted, held) for fitted in _fits(own, PENALTIES)]
