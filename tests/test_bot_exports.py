@@ -95,6 +95,7 @@ FILES = {
         {"name": "c_b", "conversationstarttime": at(0), "content": json.dumps({"activities": half})}
         for half in (ACTIVITIES[2:], ACTIVITIES[:2])
     ).to_csv(index=False),
+    "rasa-upper-case.csv": pd.DataFrame(stored(EVENTS)).rename(columns=str.upper).to_csv(index=False),
     "rasa.csv": pd.DataFrame(stored(EVENTS)).to_csv(index=False),
 }
 

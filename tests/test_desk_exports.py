@@ -66,6 +66,11 @@ WITH_A_NOTE = {
     "freshdesk-apart.jsonl": lines([*REPLIES, TICKET]),
     "chatwoot.json": {"meta": {}, "payload": WOOT[::-1]},
     "chatwoot.csv": pd.DataFrame(WOOT).drop(columns="sender").to_csv(index=False),
+    "chatwoot-respelt.csv": pd.DataFrame(WOOT)
+    .drop(columns="sender")
+    .astype({"message_type": float})
+    .rename(columns=lambda name: name.replace("_", " ").title())
+    .to_csv(index=False),
     "chatwoot-webhooks.jsonl": lines(
         own | {"event": event, "message_type": ["incoming", "outgoing"][own["message_type"]]}
         for own in WOOT
@@ -137,8 +142,9 @@ def test_an_edit_replaces_its_message(read):
     assert talks(read(lines([*WOOT, edited]), name="log.jsonl")) == [[("user", "A canoe."), *TALK[1:]]]
 
 
-def test_tagging_a_desks_table_gives_every_row_back(tag):
-    table = WITH_A_NOTE["chatwoot.csv"]
+@pytest.mark.parametrize("name", ["chatwoot.csv", "chatwoot-respelt.csv"])
+def test_tagging_a_desks_table_gives_every_row_back(tag, name):
+    table = WITH_A_NOTE[name]
     rows, given = tag(table).rows, list(csv.DictReader(io.StringIO(table)))
     assert [{key: row[key] for key in given[0]} for row in rows] == given
     assert [row["scores"] is not None for row in rows] == [public for *_, public in THREAD]

@@ -11,6 +11,7 @@ from toda_hf.data.names import usual_columns
 from toda_hf.data.text import id_of
 from toda_hf.logs.log import OF_CONVERSATION, Entry, Log
 from toda_hf.logs.named.export import Export, Folder, Format, Record
+from toda_hf.logs.named.headers import for_header
 from toda_hf.logs.named.message import Message
 from toda_hf.logs.named.registry import holds_records, named_format, recognise
 from toda_hf.logs.named.repeats import counted_once
@@ -24,6 +25,8 @@ def add_if_named(log: Log, records: Iterable[Record], is_table: bool = False) ->
     """Fill the log if the records are in a named format, and return whether they are."""
     head = [record.value for record in islice(records, RECOGNISED_RECORDS)]
     found = named_format(log) or recognise(log, lambda own: holds_records(own, head, is_table))
+    if found and is_table and not holds_records(found, head) and holds_records(found, head, is_table):
+        found = for_header(found, head[0])
     if found:
         add_messages(log, found, records)
     return bool(found)

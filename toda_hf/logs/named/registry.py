@@ -11,6 +11,7 @@ from toda_hf.data.names import plain
 from toda_hf.logs import vendors
 from toda_hf.logs.log import Log
 from toda_hf.logs.named.export import Format
+from toda_hf.logs.named.headers import respelt
 
 ENTRY_POINTS = "toda_hf.formats"
 TABLE = "table"  # the `--format` that stands for none: toda goes by the columns
@@ -69,4 +70,5 @@ def holds_records(own: Format, values: Iterable[object], is_table: bool = False)
     """Return whether a format recognises any of these records."""
     if own.has_record is None or (is_table and not own.in_tables):
         return False
-    return any(own.has_record(value) for value in values if isinstance(value, dict))
+    rows = (value for value in values if isinstance(value, dict))
+    return any(own.has_record(row) or (is_table and own.has_record(respelt(row))) for row in rows)

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.text import name_of
+from toda_hf.logs.moments import number_in
 from toda_hf.logs.named.cells import ATTACHMENT, DELETED, NOTE, NOTICE, fields_of, rank_of, truth
 from toda_hf.logs.named.envelopes import Found, decoded, find, holding, usual_id
 from toda_hf.logs.vendors import SYSTEM, USER, Export, Format, Message, pick
 
 # The API numbers the types, and webhooks name them. A sender's own type misleads: an agent's is `user`.
-TYPES = {"0": "incoming", "1": "outgoing", "2": "activity", "3": "template"}
+TYPES: dict[float | None, str] = {0: "incoming", 1: "outgoing", 2: "activity", 3: "template"}
 ROLES = {"incoming": USER, "outgoing": SYSTEM, "template": SYSTEM}
 MARKS = {"inbox_id", "inbox", "content_attributes", "source_id", "private"}
 FIELDS = {"team": ("meta.team.name",), "assignee": ("meta.assignee.name",)}
@@ -18,7 +19,7 @@ LISTS = ("messages", "payload", "last_non_activity_message")
 
 def _kind(node: Row) -> str:
     kind = name_of(node.get("message_type")).lower()
-    return TYPES.get(kind, kind)
+    return TYPES.get(number_in(kind), kind)
 
 
 def _is_message(node: Row) -> bool:

@@ -14,7 +14,7 @@ from toda_hf.logs.replay import Replay
 from toda_hf.logs.vendors import SYSTEM, USER, Export, Format, Message, Record, each, pick
 
 MARKS = {"sessionId", "sessionState", "botResponse", "botName", "bot", "messages", "messageVersion"}
-WORDS = ("PlainText", "SSML")
+CARDS = ("CustomPayload", "ImageResponseCard")
 INTENT = ("sessionState.intent.name", "intent", "associatedIntentName")
 FIELDS = {"bot": ("bot.name", "botName"), "locale": ("bot.localeId", "locale", "localeId")}
 # CloudWatch's export to S3 puts the time in front of each entry.
@@ -43,7 +43,7 @@ def read(export: Export) -> Iterator[Message]:
         cells = scalars_of(entry) | {"intent": pick(entry, *INTENT)}
         yield message(pick(entry, "inputTranscript", "utterance"), USER, source=cells, id=request)
         for number, reply in enumerate(_replies(entry)):
-            is_words = (pick(reply, "contentType", "type") or WORDS[0]) in WORDS
+            is_words = pick(reply, "contentType", "type") not in CARDS
             text = spoken(pick(reply, "content", "value")) if is_words else ""
             left_out = "" if is_words else ATTACHMENT
             yield message(text, SYSTEM, left_out=left_out, id=request and f"{request} {number}")
