@@ -14,8 +14,8 @@
   after: wants-human
   needs: handoff
 
-- name: Nobody asks for a card's number
-  never: [agent says card number, agent says security code]
+- name: Nobody gives their word for the courier
+  never: [agent says I guarantee, agent says I promise]
 
 - name: Nine in ten get a first reply within five minutes
   limit: first_reply_seconds

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -169,7 +170,8 @@ def test_a_session_that_does_not_fit_the_model_is_refused(client):
         (b"{", "not JSON"),
         (b"\xff", "not JSON"),
         (b"[" * 50_000, "nests too deeply"),
-        (b"{}", "Send the turns"),
+        (b'{"speaker": "user", "text": "hi"}', "Send the turns"),
+        (b'{"reward": 1, "messages": []}', "keys of its own in a list"),
         (b'{"turns": [], "sesion": "new"}', "Did you mean 'session'"),
         (b'{"turns": [{"speaker": "user", "message": "hi"}], "session": "new"}', "found the keys"),
         (b'{"turns": [{"chat_id": 1}, {"chat_id": 2}], "session": "new"}', "several ids"),
@@ -220,8 +222,8 @@ def test_the_command_serves_on_loopback_and_refuses_before_a_large_body_comes(si
                 connection.request("POST", "/tag", headers={"Content-Length": str(10**12)})
                 assert connection.getresponse().status == 413
         finally:
-            server.terminate()
-        assert server.stderr.read() == ""
+            server.send_signal(signal.SIGINT)
+        assert (server.stderr.read(), server.wait()) == ("", 0)
 
 
 def test_json_lines_keep_interleaved_conversations_apart(signalling, tagger, monkeypatch):

@@ -115,11 +115,11 @@ def read_request(kind: type[Request], given: object) -> Request:
         return kind.model_validate({"turns": given} if isinstance(given, list) else given)
     except ValidationError as error:
         problems = error.errors()
-    unknown = [str(problem["loc"][0]) for problem in problems if problem["type"] == "extra_forbidden"]
-    if unknown and (hint := did_you_mean(unknown[0][:40], set(kind.model_fields) - {unknown[0]})):
-        raise TodaError(f"A request has no key {unknown[0][:40]!r}.{hint}")
     if problems[0]["type"] in ("missing", "model_type") or not problems[0]["loc"]:
         raise TodaError('Send the turns, as in {"turns": [{"speaker": "user", "text": "Hello"}]}.')
-    if unknown:
-        raise TodaError(f"A request has no key {unknown[0][:40]!r}. It takes {', '.join(kind.model_fields)}.")
+    if unknown := [str(own["loc"][0])[:40] for own in problems if own["type"] == "extra_forbidden"]:
+        hint = did_you_mean(unknown[0], set(kind.model_fields) - {unknown[0]}) or (
+            f" It takes {', '.join(kind.model_fields)}. Put a conversation with keys of its own in a list."
+        )
+        raise TodaError(f"A request has no key {unknown[0]!r}.{hint}")
     raise TodaError(f"In the request's {problems[0]['loc'][0]!r}: {problems[0]['msg'].lower()}.")

@@ -2,6 +2,7 @@
 
 import logging
 import socket
+from contextlib import suppress
 from ipaddress import ip_address
 
 import uvicorn
@@ -31,4 +32,5 @@ def run(app: FastAPI, listener: socket.socket, has_token: bool) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     address = f"[{host}]" if ":" in host else host
     logger.info("Serving on http://%s:%d, with its OpenAPI page at /docs. Ctrl-C stops.", address, port)
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
+    with suppress(KeyboardInterrupt):  # which uvicorn raises again once it has stopped
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])

@@ -92,7 +92,7 @@ def export_memory(memory: object) -> SavedMemory:
     if memory is None:
         return None
     if isinstance(memory, Memory):
-        return TrackerMemory(**asdict(memory) | {"topic": sorted(memory.topic)})
+        return TrackerMemory.model_validate(asdict(memory) | {"topic": sorted(memory.topic)})
     numbers = np.concatenate([np.array(array.tolist(), FLOATS).ravel() for array in _arrays_of(memory)])
     return urlsafe_b64encode(numbers.tobytes()).decode()
 

@@ -142,7 +142,7 @@ def _texts(keys: dict[str, object], key: str, wanted: str = "a value, or a list 
     values = given if isinstance(given, list) else [given]
     if not (0 < len(values) <= MAX_CHOICES and all(isinstance(own, str) and own.strip() for own in values)):
         raise TodaError(f"`{key[:40]}` should have {wanted}.")
-    return [value.strip() for value in values]
+    return [str(value).strip() for value in values]
 
 
 def _text(keys: dict[str, object], key: str) -> str:
