@@ -247,7 +247,7 @@ def test_a_trace_hides_its_inner_calls_and_gives_its_scores(read):
     inner = [
         observation(1, "GENERATION", chat([("user", f"Classify: {ASK}")]), "hire"),
         observation(2, "TOOL", {}, None, name="stock", level="ERROR", statusMessage="Down"),
-        observation(3, "GENERATION", chat([("user", f"Context: none. Question: {ASK}")]), HOW),
+        observation(3, "GENERATION", chat([("user", f"Context: none. Question: {ASK}")]), HOW, endTime=at(5)),
     ]
     run = read(
         trace(0, ASK, HOW, observations=inner, scores=[{"name": "thumbs", "value": 1}]), name="log.json"
@@ -255,10 +255,18 @@ def test_a_trace_hides_its_inner_calls_and_gives_its_scores(read):
     assert talks(run) == [TALK[:2]]
     assert tools(run) == [("stock", "Down", True)]
     assert run.rows[0]["score.thumbs"] == 1
+    assert [row["time"][17:19] for row in run.rows] == ["00", "02", "05"]
 
 
-def test_a_trace_that_cannot_be_read_is_counted(read):
-    run = read([trace(0, ASK, HOW), trace(1, {"basket": 4}, {"total": 9})], name="log.json")
+def test_a_user_may_say_the_same_again_in_the_next_trace(read):
+    traces = [trace(1, THREE, DONE, observations=GENERATIONS[1:]), trace(2, THREE, "Noted.")]
+    assert talks(read(traces, name="log.json")) == [[*TALK, ("user", THREE), ("system", "Noted.")]]
+
+
+@pytest.mark.parametrize("sent", [{"basket": 4}, json.dumps(CHAT)[:50]])
+def test_a_trace_that_cannot_be_read_is_counted(read, sent):
+    run = read([trace(0, ASK, HOW), trace(1, sent, {"total": 9})], name="log.json")
+    assert talks(run) == [TALK[:2]]
     assert "passed over 1 input(s) or output(s) with no message" in run.err
 
 

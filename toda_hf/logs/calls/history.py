@@ -25,7 +25,8 @@ def joined(steps: Sequence[Step]) -> list[Message]:
         is_aside = step.span.kind == CALL and speech_in(step.inputs) and echoed.isdisjoint(said)
         if with_history and is_aside and _prompt(step) not in prompts:
             step = left_out(step, INNER)
-        history.add(step, may_repeat=bool(with_history) or step.span.trace == trace)
+        sends_history = with_history if step.span.kind == CALL else speech_in(step.inputs, SYSTEM)
+        history.add(step, may_repeat=bool(sends_history) or step.span.trace == trace)
         trace = step.span.trace
     return history.messages
 
@@ -64,8 +65,9 @@ class _History:
         for at in range(spoken[known - 1] + 1 if known else 0, len(step.inputs)):
             if is_speech(own := step.inputs[at]) or own.tools:
                 self._append(replace(own, time=span.start if at > latest else None), is_fresh=False)
+        end = span.end or (span.start if span.kind == CALL else None)  # a trace may take minutes
         for own in step.outputs:
-            self._append(replace(own, time=span.end or span.start), is_fresh=span.kind == CALL)
+            self._append(replace(own, time=end), is_fresh=span.kind == CALL)
 
     def _append(self, message: Message, is_fresh: bool) -> None:
         tools = tuple(self._tools.new(message.tools, is_fresh))

@@ -1,5 +1,6 @@
 """Finds the messages in what was sent to a language model or an agent, and in what it answered."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -27,6 +28,8 @@ KEYS = {
     SYSTEM: "choices candidates generations output messages final_output answer response reply result "
     "completion output_text message text content",
 }
+# JSON that a limit on size has cut short, or a Python object as it prints. Neither is anyone's words.
+BROKEN_DATA = re.compile(r"""\s*(\[\s*)?\{\s*["']\w""")
 ALTERNATIVES = ("choices", "candidates", "generations")  # of which the user sees the first
 
 
@@ -36,9 +39,11 @@ def messages_in(payload: object, side: str, place: str) -> list[Message]:
     Args:
         side: Whose any bare words are: `USER` for a request, and `SYSTEM` for an answer.
     """
+    if isinstance(payload := decoded(payload), str) and BROKEN_DATA.match(payload):
+        return []
     messages: list[Message] = []
     called: set[str] = set()
-    for item in _items(decoded(payload), side):
+    for item in _items(payload, side):
         message = message_of(item, place)
         if message.role is None and message.speaker in called:  # LangChain.js gives the tool as the role
             message = replace(message, text="", tools=(ToolResult(message.text, name=message.speaker),))

@@ -140,7 +140,8 @@ def _within(exchange: Step, inner: Sequence[Step]) -> list[Step]:
     steps = [_tools_of(step, is_seen=step is answering[-1] if answering else False) for step in inner]
     has_tools = any(step.span.kind == TOOL or any(own.tools for own in step.outputs) for step in inner)
     said = [replace(own, tools=()) if has_tools else own for own in closing.outputs]
-    return [opening, *steps, Step(closing.span, outputs=said)]
+    end = closing.span.end or max((step.span.end for step in inner if step.span.end), default=None)
+    return [opening, *steps, Step(closing.span._replace(end=end), outputs=said)]
 
 
 def _tools_of(step: Step, is_seen: bool = False) -> Step:

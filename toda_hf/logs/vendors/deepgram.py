@@ -58,7 +58,7 @@ def _words(response: Row) -> Iterator[Word]:
     else:
         channels = list(enumerate(each(response, "results.channels")))
     for number, channel in channels:
-        best = next(each(channel, "alternatives"), {})
+        best: Row = next(each(channel, "alternatives"), {})
         pieces = best.get("words") or list(each(best, "paragraphs.paragraphs")) or [best]
         yield from (word for piece in pieces if (word := _word(piece, number)).text)
 

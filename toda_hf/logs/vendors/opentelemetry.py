@@ -100,34 +100,37 @@ def _span(found: Found, events: Sequence[Row], span_id: str) -> Span:
 
 def _messages(attributes: Row, events: Sequence[Row]) -> tuple[object, object]:
     """Return what a span sent and what it got, in whichever version of the conventions it is."""
-    numbered: dict[str, dict[int, Row]] = {"prompt": {}, "completion": {}}
-    calls: dict[tuple[str, int, str], Row] = {}
-    for key, value in attributes.items():
-        if match := NUMBERED.fullmatch(key):
-            side, at, call, name = match[1], int(match[2]), match[3], match[4].removeprefix("function.")
-            message = numbered[side].setdefault(at, {"role": "user" if side == "prompt" else "assistant"})
-            if call and (side, at, call) not in calls:
-                message.setdefault("tool_calls", []).append(calls.setdefault((side, at, call), {}))
-            (calls[side, at, call] if call else message)[name] = (
-                _content(value) if name == "content" else value
-            )
-    sent, choices = ([own[at] for at in sorted(own)] for own in numbered.values())
+    sent, choices = _numbered(attributes, "prompt", "user"), _numbered(attributes, "completion", "assistant")
     for event in events:
         body = decoded(_value(event.get("body")) or _attributes(event).get("gen_ai.event.content"))
         body = body if isinstance(body, dict) else _attributes(event)
         if match := MESSAGE_EVENT.fullmatch(_event_name(event)):
             sent.append(body | {"role": match[1], "content": _content(body.get("content"))})
         elif _event_name(event) == "gen_ai.choice":
-            message = _content(body.get("message"))
-            choices.append(
-                {"role": "assistant"} | (message if isinstance(message, dict) else {"content": message})
-            )
-    answers = decoded(attributes.get("gen_ai.output.messages")) or choices
-    if isinstance(answers, list) and attributes.get("gen_ai.operation.name") not in KINDS:
-        is_choice = len(answers) > 1 and all(pick(own, "finish_reason") == "stop" for own in answers)
-        answers = answers[:1] if is_choice or answers is choices else answers
-    sent = attributes.get("gen_ai.input.messages") or sent or attributes.get("gen_ai.prompt")
-    return sent, answers or attributes.get("gen_ai.completion")
+            said = _content(body.get("message"))
+            choices.append({"role": "assistant"} | (said if isinstance(said, dict) else {"content": said}))
+    answers = decoded(attributes.get("gen_ai.output.messages"))
+    # Several messages that each end the answer are alternatives, of which the user sees the first.
+    if isinstance(answers, list) and all(pick(own, "finish_reason") == "stop" for own in answers):
+        answers = answers[:1] if attributes.get("gen_ai.operation.name") not in KINDS else answers
+    return (
+        attributes.get("gen_ai.input.messages") or sent or attributes.get("gen_ai.prompt"),
+        answers or choices[:1] or attributes.get("gen_ai.completion"),
+    )
+
+
+def _numbered(attributes: Row, side: str, role: str) -> list[Row]:
+    """Return the messages in attributes such as `gen_ai.prompt.0.content`."""
+    messages: dict[int, Row] = {}
+    calls: dict[tuple[int, str], Row] = {}
+    for key, value in attributes.items():
+        if (match := NUMBERED.fullmatch(key)) and match[1] == side:
+            at, call, name = int(match[2]), match[3], match[4].removeprefix("function.")
+            message = messages.setdefault(at, {"role": role})
+            if call and (at, call) not in calls:
+                message.setdefault("tool_calls", []).append(calls.setdefault((at, call), {}))
+            (calls[at, call] if call else message)[name] = _content(value) if name == "content" else value
+    return [messages[at] for at in sorted(messages)]
 
 
 def _content(value: object) -> object:
