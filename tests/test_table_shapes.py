@@ -60,6 +60,10 @@ def test_the_side_that_answers_comes_second(read):
     assert "add --user-column user --agent-column bot" in in_doubt.err
 
 
+def test_a_short_reply_is_a_turn_too(read):
+    assert said(read("message,reply\nhi,hello there")) == [("user", "hi"), ("system", "hello there")]
+
+
 def test_without_ids_each_exchange_stands_alone(read):
     content = f"system,question,answer\nBe kind to all.,{ASK},{ANSWER}\nBe kind to all.,{THANKS},"
     assert conversations(read(content)) == [TALKS[0][:2], TALKS[0][2:]]
@@ -135,6 +139,12 @@ def test_a_transcript_in_a_cell_is_a_conversation(read, column, spell):
     assert (run.rows[0]["dialogue_id"], run.rows[0]["agent"], len(run.rows[0])) == ("c0", "Al", 6)
 
 
+def test_a_cell_with_no_turns_does_not_hide_the_transcripts(read):
+    run = read(table("id,transcript", [(1, "abandoned"), (2, "abandoned"), (3, as_lines(TALKS[0]))]))
+    assert conversations(run) == TALKS[:1]
+    assert "passed over 2 row(s) with no speaker" in run.err
+
+
 def test_named_people_in_a_cell_need_a_flag(read):
     content = table("chat_id,body", [(1, as_lines(TALKS[0], names=("Ida", "Al")))])
     assert "cannot tell the role of 'Ida', 'Al'" in read(content).error
@@ -160,6 +170,12 @@ def test_replies_make_threads(read, tag, ids):
     assert [(row["dialogue_id"], row["text"]) for row in tag(content).rows] == list(
         zip("1711", [THANKS, OTHER, ANSWER, ASK], strict=True)
     )
+
+
+def test_replies_give_the_order_where_a_column_gives_the_conversation(read):
+    rows = [("b" if own[0] == 7 else "a", *own) for own in THREADS]
+    run = read(table("chat_id,id,reply_to,role,text", rows))
+    assert (conversations(run), run.rows[0]["dialogue_id"]) == (TALKS, "a")
 
 
 def test_branches_go_by_time_and_a_missing_start_still_joins_them(read):
@@ -204,6 +220,8 @@ def two_sided(column, user, agent):
         ("kind", "customer_message", "agent_message"),
         ("way", "in", "out"),
         ("agent_id", "", "9"),
+        ("isStaff", "false", "true"),
+        ("msg_type", "0", "1"),
     ],
 )
 def test_a_second_side_stops_the_guess_and_the_flag_mends_it(read, column, user, agent):

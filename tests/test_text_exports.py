@@ -79,6 +79,7 @@ ANDROID, IPHONE = "23/05/2025, 21:07 - ", "[23/05/2025, 21:07:00] "
         (f"{ANDROID}Ida Moss: <3", "<3"),
         (f"{ANDROID}Ida Moss: see bill.pdf (last page)", "see bill.pdf (last page)"),
         (f"{ANDROID}Ida Moss: Note: a\n\nAgent: b\n---\n23/05/2025 10:30 suits", ...),
+        (f"{ANDROID}Ida Moss: You said\n[21:00, 22/05/2025] Al: soon\n24.05.2025 10:30 - pick-up", ...),
         (f"{IPHONE}Bikes: {LRM}Nachrichten sind verschlüsselt.", None),
         (f"{LRM}{IPHONE}Ida Moss: {LRM}<attached: 00000003-PHOTO.jpg>", None),
         (f"{LRM}{IPHONE}Ida Moss: This wheel {LRM}Bild weggelassen", "This wheel"),
@@ -156,6 +157,8 @@ CALLS = {
         head="WEBVTT - A call\nKind: captions\n\nSTYLE\n::cue { color: red }\n\nNOTE Ida Moss: no\n\n",
     ),
     "plain.srt": cues(*LABELLED, **SRT).replace("\n", "\r\n"),
+    "old-mac.srt": cues(*LABELLED, **SRT).replace("\n", "\r"),
+    "pasted.srt": cues(*(f"\x1b[32m{own}\x1b[0m".replace("Ida ", "Ida\u00a0") for own in LABELLED), **SRT),
     "tight.srt": cues(*LABELLED, "", **SRT, gap="\n"),
     "split.srt": cues(
         "{\\an8}<b>Ida Moss:</b> Is my",

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from toda_hf.data.errors import TodaError
+from toda_hf.data.text import COLOUR_CODE
 from toda_hf.logs.decoding import lines_of, read_text
 from toda_hf.logs.detection.nested import add_records
 from toda_hf.logs.formats.delimited import read_delimited, split_head
@@ -57,10 +58,14 @@ def _by_content(log: Log, path: Path) -> None:
     start, lines = read_text(log, path, RECOGNISED_CHARACTERS), lines_of(log, path)
     if JSON_START.match(start):
         return _json(log, path)
+    start = re.sub("\r\n?", "\n", COLOUR_CODE.sub("", start))
     found = named_format(log) or recognise(log, lambda own: own.has_text and own.has_text(start))
     if found and found.has_text:
         records = Replay(
-            lambda: (Record(line.rstrip("\r\n"), f"line {n}") for n, line in enumerate(lines, 1))
+            lambda: (
+                Record(COLOUR_CODE.sub("", line).rstrip("\r\n"), f"line {n}")
+                for n, line in enumerate(lines, 1)
+            )
         )
         return add_messages(log, found, records)
     cells = split_head(list(islice(lines, MAX_TITLE_ROWS)))

@@ -1,8 +1,9 @@
 """What a user says about a log, where toda cannot tell by itself."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
+from unicodedata import normalize
 
 from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.data.names import plain, usual_columns
@@ -31,6 +32,7 @@ class Layout:
     agent_column: str | None = None
 
     def column(self, part: str) -> str | None:
+        """Return the column that the user named for a part, such as `text`."""
         return getattr(self, f"{part}_column")
 
 
@@ -38,9 +40,9 @@ USUAL = Layout()
 KEYS = tuple(field.name for field in fields(Layout))
 
 
-def make_layout(given: dict[str, Any]) -> Layout:
-    """From flags or keyword arguments, where one name can stand for a list of them."""
-    keys = {key: value for key, value in given.items() if value is not None}
+def make_layout(given: Mapping[str, object]) -> Layout:
+    """Return the layout that flags or keyword arguments describe. One name can stand for a list of them."""
+    keys: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     for key, value in keys.items():
         if key not in KEYS:
             raise TodaError(f"There is no option {key!r}.{did_you_mean(key, KEYS)}")
@@ -51,6 +53,11 @@ def make_layout(given: dict[str, Any]) -> Layout:
     if keys.get("dates", DAY_FIRST) not in (DAY_FIRST, MONTH_FIRST):
         raise TodaError(f"Dates are {DAY_FIRST} or {MONTH_FIRST}, not {keys['dates']!r}.")
     return Layout(**keys)
+
+
+def folded(name: str) -> str:
+    """Return a speaker's name as it is compared with a flag's: in any case, spacing and Unicode spelling."""
+    return " ".join(normalize("NFC", name).split()).casefold()
 
 
 def candidates(part: str, columns: Iterable[str], layout: Layout) -> list[str]:

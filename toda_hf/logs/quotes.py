@@ -24,7 +24,7 @@ OTHER_SIGNS = re.compile(
 # Where an export has joined an email's lines into one.
 RUN_IN = re.compile(r"(?<=[^\s>]) +(On [^\n]{0,50}?\d:\d\d[^\n]{1,150}? wrote:|-{5} ?Original Message ?-{5})")
 DESK_LINE = re.compile(r"^[\s>]*(##-.{5,100}-##|\W*Please (type your )?reply above this line\W*)$", re.I)
-MAX_LINE_CHARACTERS, MAX_HEADER_LINES = 300, 200  # of what the library sees, as it is slow on more
+MAX_LINE_CHARACTERS, MAX_LINES = 300, 500  # of what the library sees, as it is slow on more
 
 
 def own_words(cell: object, place: str) -> tuple[str, bool]:
@@ -107,8 +107,8 @@ def _above_desk_line(lines: list[str]) -> list[str]:
 
 def _without_replies(lines: list[str]) -> list[str]:
     """Return the lines above a quote, and the answers between and below its lines if those are marked."""
-    short = [line[:MAX_LINE_CHARACTERS].rstrip() for line in lines]
-    start, end = _introduction(short)
+    short = [line[:MAX_LINE_CHARACTERS].rstrip() for line in lines[:MAX_LINES]]
+    start, end = _introduction(short) or (len(lines), len(lines))
     headers_at = _headers(short[:start])
     if headers_at is not None:
         start, end = headers_at, len(lines)
@@ -120,8 +120,8 @@ def _without_replies(lines: list[str]) -> list[str]:
     return lines[:start] if "".join(lines[:start]).strip() or (is_reply and below) else lines
 
 
-def _introduction(lines: list[str]) -> tuple[int, int]:
-    """Return where a quote's introduction starts and ends, or the number of lines twice if there is none."""
+def _introduction(lines: list[str]) -> tuple[int, int] | None:
+    """Return where a quote's introduction starts and ends, if the lines have one."""
     text = "\n".join(lines)
     _, *quoted = quotequail.quote(text, limit=len(lines) + 1, quote_intro_line=True)
     if quoted:
@@ -137,7 +137,7 @@ def _introduction(lines: list[str]) -> tuple[int, int]:
         has_date = re.search(r"\b20\d\d|\d/\d\d?/\d", line) and re.search(r"\d[:h.]\d\d|\w@\w", line)
         if has_date and INTRODUCES.search(line) and _is_quote_next(lines, at + 1):
             return at, at + 1
-    return len(lines), len(lines)
+    return None
 
 
 def _is_quote_next(lines: list[str], at: int) -> bool:
@@ -146,7 +146,7 @@ def _is_quote_next(lines: list[str], at: int) -> bool:
 
 def _headers(lines: list[str]) -> int | None:
     """Return where Outlook's From, Sent and Subject start. A journey's From, To and Date are not those."""
-    for at, line in enumerate(lines[:MAX_HEADER_LINES]):
+    for at, line in enumerate(lines):
         if ":" in line and OTHER_SIGNS.match(line):
             block = "\n".join(own.replace(" :", ":", 1) for own in lines[at : at + 12])
             found = quotequail.unwrap(block) or {}

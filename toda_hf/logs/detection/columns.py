@@ -7,7 +7,7 @@ from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import SPEAKERS
 from toda_hf.data.names import COLUMNS, FLAG_COLUMNS, plain, usual_role
 from toda_hf.data.text import name_of, text_of
-from toda_hf.logs.layout import candidates
+from toda_hf.logs.layout import candidates, folded
 from toda_hf.logs.log import Log, listing
 
 
@@ -39,8 +39,8 @@ def speaker_column(log: Log) -> str | None:
         with_roles = [column for column in found if _holds_roles(log, column)]
         flags = [column for column in found if plain(column) in FLAG_COLUMNS]
         if (log.layout.user or log.layout.agent) and len(flags) < len(found):  # the names are in the other
-            told = {name.casefold() for name in (*log.layout.user, *log.layout.agent)}
-            flags = [own for own in flags if not told.isdisjoint(map(str.casefold, names(log, own)))]
+            told = {folded(name) for name in (*log.layout.user, *log.layout.agent)}
+            flags = [own for own in flags if not told.isdisjoint(map(folded, names(log, own)))]
             found = [own for own in found if own in flags or plain(own) not in FLAG_COLUMNS]
         with_roles = with_roles or flags
         if not with_roles:

@@ -7,7 +7,7 @@ from cachetools import LRUCache
 
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import SPEAKERS, SYSTEM, USER
-from toda_hf.data.names import plain, plain_set, usual_columns, usual_role
+from toda_hf.data.names import NO, YES, plain, plain_set, usual_columns, usual_role
 from toda_hf.data.text import name_of
 from toda_hf.logs.detection.messages import Messages
 from toda_hf.logs.detection.sides import is_speech, side_columns
@@ -18,11 +18,10 @@ WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Words of a column's name. The first kind tells speakers apart. The second may tell customers apart too.
 OF_SIDES = plain_set("speaker spk role side party participant direction me self mine")
 OF_PEOPLE = plain_set("sender author actor from by who user person owner creator poster writer originator")
+OF_KINDS = plain_set("type kind source origin channel")
 OF_OTHER_THINGS = plain_set("at time date timestamp count score rating length sentiment language lang")
-OPPOSITES = [
-    plain_set(pair) for pair in ("in out", "sent received", "q a", "question answer", "mo mt", "me them")
-]
-OPPOSITES += [plain_set(pair) for pair in ("request response", "prompt response", "input output")]
+PAIRS = "in out, sent received, q a, question answer, mo mt, request response, prompt response, input output"
+OPPOSITES = [plain_set(pair) for pair in PAIRS.split(",")]
 
 
 @dataclass
@@ -81,25 +80,38 @@ def _survey(messages: Messages, names: list[str]) -> dict[str, _Column]:
 
 
 def _tells_sides(name: str, column: _Column, has_ids: bool) -> bool:
-    values, words = list(column.values), _words(name)
-    if len(values) < 2:
+    if len(column.values) < 2:
         return False
-    if len(values) <= MAX_VALUES and not column.has_speech:
-        roles = [{usual_role(word) for word in _words(value)} & set(SPEAKERS) for value in values]
-        is_pair = any(pair == {plain(value) for value in values} - {""} for pair in OPPOSITES)
-        # `customer_account` and `contact_support` are topics, unless they take turns.
-        takes_turns = column.changes and (has_ids or len(values) <= 3)
-        if is_pair or ({USER} in roles and {SYSTEM} in roles and takes_turns):
-            return True
-    is_few = len(values) == 2 and column.steps > 1
+    # Whatever its name and its values, it may alternate as speakers do.
+    alternates = column.steps >= (3 if has_ids else 7) and column.changes >= 0.9 * column.steps
+    is_by_values = not column.has_speech and _by_values(column, has_ids)
+    return is_by_values or _by_name(name, column, has_ids) or (alternates and len(column.values) == 2)
+
+
+def _by_values(column: _Column, has_ids: bool) -> bool:
+    """Return whether the values are opposites, as `in` and `out` or `user_text` and `bot_text` are."""
+    if {plain(value) for value in column.values} - {""} in OPPOSITES:
+        return True
+    roles = [{usual_role(word) for word in _words(value)} & set(SPEAKERS) for value in column.values]
+    # Among many values, `customer_account` and `contact_support` are topics.
+    is_few = len(column.values) <= (MAX_VALUES if has_ids else 3)
+    return {USER} in roles and {SYSTEM} in roles and is_few and column.changes > 0
+
+
+def _by_name(name: str, column: _Column, has_ids: bool) -> bool:
+    """Return whether a column is named as speakers' columns are, and changes as they do."""
+    values, words = list(column.values), _words(name)
+    roles = {usual_role(word) for word in words} & set(SPEAKERS)
+    takes_turns = len(values) <= 3 and column.changes > 1 and 2 * column.changes >= column.steps
+    is_flag = {plain(value) for value in values} - {""} <= YES | NO
     if words & OF_SIDES or plain(name) in ("fromme", "isfromme"):
         return bool(column.changes) if has_ids else len(values) <= 3
-    if words & OF_PEOPLE and column.changes:
-        return has_ids or (is_few and column.changes > 1)
-    if has_ids and "" in values and column.changes and SYSTEM in map(usual_role, words):
-        return True  # an agent's id, which only the agent's rows have
-    # Whatever its name, it alternates as speakers do.
-    return is_few and column.steps >= (3 if has_ids else 7) and column.changes >= 0.9 * column.steps
+    if is_flag and roles and words - {"is", "from", "by"} == {word for word in words if usual_role(word)}:
+        return bool(column.changes)  # as `is_staff`
+    if words & OF_PEOPLE:
+        return bool(column.changes) if has_ids else takes_turns or SYSTEM in map(usual_role, values)
+    is_agents_own = SYSTEM in roles and "" in values and column.changes > 0  # as `agent_id`
+    return has_ids and (is_agents_own or (takes_turns and bool(words & OF_KINDS)))
 
 
 def _words(name: str) -> set[str]:

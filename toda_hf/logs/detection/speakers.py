@@ -9,7 +9,7 @@ from toda_hf.data.text import name_of
 from toda_hf.logs.detection.columns import speaker_column
 from toda_hf.logs.detection.messages import Messages, ReadRow
 from toda_hf.logs.detection.second_side import check_one_side
-from toda_hf.logs.layout import Layout
+from toda_hf.logs.layout import Layout, folded
 from toda_hf.logs.log import Log, Tally, listing
 from toda_hf.logs.tools import RESULT_ROLES
 
@@ -134,7 +134,7 @@ def told_roles(layout: Layout) -> dict[str, str]:
     told: dict[str, str] = {}
     for role, listed in ((USER, layout.user), (SYSTEM, layout.agent), (NOTICE, layout.skip)):
         for name in listed:
-            if told.setdefault(name.strip().casefold(), role) != role:
+            if told.setdefault(folded(name), role) != role:
                 raise TodaError(f"{name!r} is given two roles. Name it once.")
     return told
 
@@ -142,12 +142,12 @@ def told_roles(layout: Layout) -> dict[str, str]:
 def settle_names(log: Log, first_places: dict[str, str]) -> dict[str, str]:
     """Once the user has named one side, the names that are left are the other's."""
     told = told_roles(log.layout)
-    roles = {name: told.get(name.casefold()) or usual_role(name) for name in first_places}
+    roles = {name: told.get(folded(name)) or usual_role(name) for name in first_places}
     if unknown := [name for name, role in roles.items() if role is None]:
-        sides = {told.get(name.casefold()) for name in roles} & set(SPEAKERS)
+        sides = {told.get(folded(name)) for name in roles} & set(SPEAKERS)
         if len(sides) != 1 or (log.layout.user and log.layout.agent):
             name = unknown[0][:40]
-            absent = [given for given in told if given not in map(str.casefold, roles)]
+            absent = [given for given in told if given not in map(folded, roles)]
             hint = f" It has no {absent[0]!r}.{did_you_mean(absent[0], roles)}" if absent else ""
             raise TodaError(
                 f"{log.at(first_places[unknown[0]])}: cannot tell the role of {listing(unknown)}.{hint} "
@@ -161,10 +161,10 @@ def settle_names(log: Log, first_places: dict[str, str]) -> dict[str, str]:
 
 
 def peers(log: Log, first_places: dict[str, str], speakers: Sequence[str]) -> dict[str, str]:
-    own = {speaker.casefold(): speaker for speaker in speakers}
-    own |= {name.casefold(): NOTICE for name in log.layout.skip}
+    own = {folded(speaker): speaker for speaker in speakers}
+    own |= {folded(name): NOTICE for name in log.layout.skip}
     for name, place in first_places.items():
-        if name.casefold() not in own:
+        if folded(name) not in own:
             choices = " or ".join(speakers)
             raise TodaError(f"{log.at(place)}: this model's speakers are {choices}, not {name[:40]!r}.")
-    return {name: own[name.casefold()] for name in first_places}
+    return {name: own[folded(name)] for name in first_places}

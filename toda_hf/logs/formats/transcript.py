@@ -12,6 +12,7 @@ from toda_hf.data.labels import SPEAKERS
 from toda_hf.data.names import usual_role
 from toda_hf.data.text import COLOUR_CODE
 from toda_hf.logs.detection.speakers import told_roles
+from toda_hf.logs.layout import folded
 from toda_hf.logs.log import Entry, Log, listing
 from toda_hf.logs.replay import Replay
 
@@ -78,8 +79,8 @@ class Style:
                 counts[speaker] += 1
                 stamped |= {speaker} if time else set()
         told = told_roles(log.layout)
-        roles = {speaker: told.get(speaker.casefold()) or usual_role(speaker) for speaker in counts}
-        self._known = {name for name, role in roles.items() if role in SPEAKERS or name.casefold() in told}
+        roles = {speaker: told.get(folded(speaker)) or usual_role(speaker) for speaker in counts}
+        self._known = {name for name, role in roles.items() if role in SPEAKERS or folded(name) in told}
         self._by_time = 2 * sum(counts[speaker] for speaker in stamped) > counts.total()
         self._by_any_name = not self._by_time and not set(roles.values()) >= set(SPEAKERS)
         self.has_times = any(self._opens_turn(Opening("a time", speaker, "")) for speaker in stamped)

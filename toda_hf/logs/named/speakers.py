@@ -8,6 +8,7 @@ from toda_hf.data.names import NOTICE
 from toda_hf.data.text import name_of
 from toda_hf.logs.detection.messages import ReadRow
 from toda_hf.logs.detection.speakers import peers, settle_names, told_roles
+from toda_hf.logs.layout import folded
 from toda_hf.logs.log import Log, Tally
 from toda_hf.logs.named.message import Message
 
@@ -56,11 +57,11 @@ class NamedSpeakers:
             self._log.pass_over(rows, reason)
 
     def _is_by_name(self, said: Message, name: str) -> bool:
-        return said.role is None or not self._has_sides or name.casefold() in self._told
+        return said.role is None or not self._has_sides or folded(name) in self._told
 
     def _name(self, said: Message) -> str:
         """Return the name that a flag uses for the speaker, or else the export's."""
         names = [name for name in map(name_of, (said.speaker, *said.aliases)) if name]
         return next(
-            (name for name in names if name.casefold() in self._told), next(iter(names), said.role or "")
+            (name for name in names if folded(name) in self._told), next(iter(names), said.role or "")
         )

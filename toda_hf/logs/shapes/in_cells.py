@@ -15,6 +15,7 @@ from toda_hf.logs.detection.columns import find
 from toda_hf.logs.detection.sides import TRANSCRIPT_COLUMNS
 from toda_hf.logs.detection.speakers import told_roles
 from toda_hf.logs.formats.transcript import Style, opening_of
+from toda_hf.logs.layout import folded
 from toda_hf.logs.log import Entry, Log, listing
 from toda_hf.logs.shapes.splitting import Part, says_who_speaks, split_rows
 
@@ -69,7 +70,7 @@ def _holds_transcripts(log: Log, column: str, cells: list[object]) -> bool:
             continue
         openings = [own for own in map(opening_of, _lines(log, cell)[:SAMPLE_LINES]) if own.speaker]
         names = [own.speaker for own in openings]
-        own_roles = {told.get(name.casefold()) or usual_role(name) for name in names}
+        own_roles = {told.get(folded(name)) or usual_role(name) for name in names}
         is_talk = len(set(names)) > 1 and (
             plain(column) in TRANSCRIPT_COLUMNS
             or own_roles >= set(SPEAKERS)
@@ -80,7 +81,9 @@ def _holds_transcripts(log: Log, column: str, cells: list[object]) -> bool:
         roles |= own_roles
         talks += is_talk
         with_turns += is_talk or bool(own_roles & set(SPEAKERS))
-    if 2 * with_turns > len(cells):
+    if talks and plain(column) in TRANSCRIPT_COLUMNS and roles >= set(SPEAKERS):
+        return True
+    if 2 * with_turns >= len(cells):
         return bool(talks) or roles >= set(SPEAKERS)
     if talks and roles >= set(SPEAKERS):
         log.warn(f"a few cells of {column!r} hold a transcript, but each cell is read as one turn.")
@@ -104,7 +107,7 @@ def _lines(log: Log, cell: object) -> list[str]:
 
 
 def _is_speaker(word: str, told: dict[str, str]) -> bool:
-    return word.casefold() in told or usual_role(word) in SPEAKERS
+    return folded(word) in told or usual_role(word) in SPEAKERS
 
 
 def _starts_turn(label: re.Match[str]) -> bool:

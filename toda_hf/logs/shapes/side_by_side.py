@@ -1,16 +1,19 @@
 """Tables with the user's words in one column, and the agent's in another."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import SPEAKERS, SYSTEM, USER
-from toda_hf.data.names import usual_columns
+from toda_hf.data.names import plain, usual_columns
 from toda_hf.data.text import name_of
 from toda_hf.logs.detection.columns import find
 from toda_hf.logs.detection.sides import is_answer, is_speech, side_columns
 from toda_hf.logs.log import Entry, Log, listing
 from toda_hf.logs.shapes.splitting import Part, says_who_speaks, split_rows
+
+TWO_WORDS = re.compile(r"[^\W\d]\S* +\w")
 
 
 def split_sides(log: Log, sample: Sequence[Entry]) -> bool:
@@ -42,13 +45,8 @@ def _columns(log: Log, sample: Sequence[Entry]) -> dict[str, str]:
     found = {}
     for side in SPEAKERS:
         others = [own for own in log.message_columns if own not in (*named[USER], *named[SYSTEM])]
-        # Beside a text, `answer` may hold a label. Anywhere, `agent` may hold a name.
         tiers = (
-            [
-                own
-                for own in tier
-                if _holds(log, sample, own, as_speech=bool(at or (has_text and side == SYSTEM)))
-            ]
+            [own for own in tier if _holds(log, sample, own, _test_of(own, at, has_text and side == SYSTEM))]
             for at, tier in enumerate(side_columns(side, others))
         )
         found[side] = named[side] or next(filter(None, tiers), [])
@@ -65,14 +63,18 @@ def _columns(log: Log, sample: Sequence[Entry]) -> dict[str, str]:
     return {side: own[0] for side, own in found.items()}
 
 
-def _holds(log: Log, sample: Sequence[Entry], column: str, as_speech: bool) -> bool:
-    """Return whether a column is filled with words or, more strictly, with some sentences."""
-    if column in log.class_names:
-        return False
+def _test_of(column: str, tier: int, is_beside_text: bool) -> Callable[[object], bool]:
+    """Return what one of a column's cells must be like. The vaguer its name, the more like a sentence."""
+    if tier == 0 or (tier == 1 and not is_beside_text):
+        return lambda cell: isinstance(cell, str | list) and bool(cell)
+    if plain(column) in ("response", "reply"):  # which may be a status
+        return lambda cell: is_speech(cell) or (isinstance(cell, str) and bool(TWO_WORDS.match(cell)))
+    return is_speech  # since `answer` may hold a label, and `agent` a name
+
+
+def _holds(log: Log, sample: Sequence[Entry], column: str, test: Callable[[object], bool]) -> bool:
     cells = (entry.row.get(column) for entry in sample) if len(sample) == len(log) else log.cells(column)
-    return (
-        any(map(is_speech, cells)) if as_speech else any(isinstance(own, str | list) and own for own in cells)
-    )
+    return column not in log.class_names and any(map(test, cells))
 
 
 def _order(log: Log, columns: dict[str, str]) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from toda_hf.data.names import FLAG_COLUMNS, plain, usual_role
 from toda_hf.data.text import id_of, name_of
 from toda_hf.logs.detection.columns import find
 from toda_hf.logs.detection.messages import Conversations
+from toda_hf.logs.layout import folded
 from toda_hf.logs.log import Entry, Log
 from toda_hf.logs.replay import Replay
 
@@ -21,9 +22,9 @@ def says_who_speaks(log: Log, sample: Sequence[Entry]) -> bool:
     if log.layout.speaker_column is not None:
         return True
     columns = find(log, "speaker")
-    told = {name.casefold() for name in log.layout.agent}
+    told = {folded(name) for name in log.layout.agent}
     names = {name_of(log.cell(entry.row, column)) for entry in sample for column in columns}
-    has_agent = any(usual_role(name) == SYSTEM or name.casefold() in told for name in names)
+    has_agent = any(usual_role(name) == SYSTEM or folded(name) in told for name in names)
     return has_agent or any(plain(column) in FLAG_COLUMNS for column in columns)
 
 

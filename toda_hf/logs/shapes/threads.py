@@ -1,4 +1,4 @@
-"""Tables with no conversation's id, in which each message names the one that it replies to."""
+"""Tables in which each message names the one that it replies to."""
 
 import re
 import sqlite3
@@ -24,6 +24,7 @@ ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 THREADS = """
     CREATE TABLE links (id TEXT PRIMARY KEY, parent TEXT) WITHOUT ROWID;
     INSERT OR IGNORE INTO links SELECT id, parent FROM posts ORDER BY rowid;
+    CREATE INDEX by_id ON posts (id);
     CREATE INDEX by_parent ON links (parent);
     CREATE TABLE threads (id TEXT PRIMARY KEY, root TEXT, depth INTEGER) WITHOUT ROWID;
     WITH RECURSIVE found AS (
@@ -38,18 +39,18 @@ IN_ROW_ORDER = "SELECT root, depth FROM posts LEFT JOIN threads USING (id) ORDER
 LINKED = (
     "SELECT coalesce(sum(size), 0) FROM (SELECT count(*) AS size FROM threads GROUP BY root) WHERE size > 1"
 )
+REPLY_ABOVE_PARENT = "SELECT 1 FROM posts a JOIN posts b ON b.id = a.parent AND b.rowid > a.rowid"
 IN_CIRCLE = "SELECT place FROM posts WHERE id NOT IN (SELECT id FROM threads) ORDER BY rowid"
 
 
 def follow_threads(log: Log) -> None:
-    """Make a conversation of each thread, if the table has replies and no other way to tell them apart."""
+    """Put replies after what they answer. Where the table has no id column, each thread is a conversation."""
     parents = [own for own in log.message_columns if PARENT.fullmatch(plain(own))]
     by_name = {plain(own): own for own in log.message_columns}
     own_id = next(filter(None, (by_name.get(plain(name)) for name in OWN_IDS.split())), None)
     if not (parents and own_id) or log.layout.id_column is not None or log.conversations > 1:
         return
-    if any(any(map(id_of, log.cells(column))) for column in find(log, "id")):
-        return
+    has_ids = any(any(map(id_of, log.cells(column))) for column in find(log, "id"))
     parent = max(parents, key=lambda own: plain(own).endswith("str") == plain(own_id).endswith("str"))
     table, database = copy(log), sqlite3.connect("", check_same_thread=False)
     weakref.finalize(log, database.close)
@@ -61,9 +62,11 @@ def follow_threads(log: Log) -> None:
     is_public = bool(re.search("tweet|status", plain(parent)))
     if not is_public and 2 * database.execute(LINKED).fetchone()[0] <= len(log):
         return
+    if has_ids and not database.execute(REPLY_ABOVE_PARENT).fetchone():
+        return
     if circle := database.execute(IN_CIRCLE).fetchone():
         raise TodaError(f"{log.at(circle[0])}: the replies in {parent!r} go round in a circle. Empty one.")
-    if not is_public:
+    if not (is_public or has_ids):
         log.warn(
             f"no id column, so each chain of replies in {parent!r} is a conversation. "
             f"If the file is one, add {log.option('id_column', '')}."
@@ -71,10 +74,15 @@ def follow_threads(log: Log) -> None:
 
     def entries() -> Iterator[Entry]:
         for entry, (root, depth) in zip(table, database.execute(IN_ROW_ORDER), strict=True):
-            row = {"dialogue_id": root} | entry.row
-            yield entry._replace(row=row, dialogue_id=root, depth=depth)
+            own = (
+                entry if has_ids else entry._replace(row={"dialogue_id": root} | entry.row, dialogue_id=root)
+            )
+            yield own._replace(depth=depth)
 
-    log.refill(Replay(entries), f"threads of replies (by {parent!r})")
+    if has_ids:
+        log.entries = Replay(entries)
+    else:
+        log.refill(Replay(entries), f"threads of replies (by {parent!r})")
     log.is_threaded = True
 
 

@@ -92,7 +92,8 @@ def read(export: Export) -> Iterator[Message]:
         chat = PurePath(export.name).parent.name.removesuffix(".zip") or chat
     opening, place, more = None, "", list[str]()
     for record in export.records:
-        if following := _opening(record.value):
+        following = _opening(record.value)
+        if following and not (opening and _is_pasted(following, opening)):
             if opening:
                 yield _message(chat, place, opening, more)
             opening, place, more = following, record.place, []
@@ -125,6 +126,13 @@ def _opening(line: str) -> Opening | None:
     if not named or is_sentence or (len(name.split()) > 3 and re.search(r"\w{4}\. ", name)):
         return Opening(time, "", rest, False)
     return Opening(time, name, rest[named.end() :], line.startswith(OWN_WORDS))
+
+
+def _is_pasted(line: Opening, above: Opening) -> bool:
+    """Return whether a line that starts with a time is part of the message above, by its other style."""
+    own, usual = (re.sub(r"[^./-]", "", time.split()[0]) for time in (line.time, above.time))
+    is_from_web = not own and bool(usual)  # its clock comes first
+    return own != usual and (is_from_web or not line.name)
 
 
 def _message(chat: str, place: str, opening: Opening, more: list[str]) -> Message:
