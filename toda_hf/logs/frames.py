@@ -1,4 +1,4 @@
-"""Lists, pandas frames and `datasets.Dataset`s as logs, and their tags in the same kind of object."""
+"""Reads lists, pandas frames and Datasets as logs, and gives their tags back in the same kind of object."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -17,16 +17,18 @@ from toda_hf.logs.shapes import reshape
 from toda_hf.logs.writing.annotated import annotated_records, holding_columns
 
 
-def is_frame(data: Any) -> bool:
+def is_frame(data: object) -> bool:
+    """Return whether this is a pandas frame."""
     return _is(data, "pandas", "DataFrame")
 
 
-def is_dataset(data: Any) -> bool:
+def is_dataset(data: object) -> bool:
+    """Return whether this is a `datasets.Dataset`."""
     return _is(data, "datasets", "Dataset")
 
 
-def _is(data: Any, module: str, name: str) -> bool:
-    """Without the import, which is slow: whoever has such an object has made it."""
+def _is(data: object, module: str, name: str) -> bool:
+    """Return whether an object is of a module's class, without the slow import of that module."""
     return isinstance(data, getattr(sys.modules.get(module), name, ()))
 
 
@@ -59,7 +61,7 @@ def _frame_rows(frame: Any) -> list[Row]:
 
 
 def _plain(value: Any) -> Any:
-    """A copy of the containers, so that tags never land in the caller's own."""
+    """Return a copy of any lists and dicts, so that tags never land in the caller's own."""
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list) or (_is(value, "numpy", "ndarray") and value.dtype == object):

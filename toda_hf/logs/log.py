@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
@@ -22,19 +22,23 @@ OF_CONVERSATION = "conversation."  # before a conversation's field, where a mess
 
 
 class Entry(NamedTuple):
+    """One row of a log, and where it came from."""
+
     row: Row
     place: str  # where it starts, as in "line 7"
     # Only where messages are nested in conversations. The row is then a copy of the message, with the other
     # fields of its conversation.
     dialogue_id: str = ""
     message: Row | None = None
-    record: Any = None  # which holds the message
+    record: object = None  # which holds the message
     said: Message | None = None  # what a named format made of it
     has_quote: bool = False  # whether that is without an email that it quotes
     depth: int = 0  # in a thread, how many replies lie between it and the start
 
 
 class Shape(NamedTuple):
+    """What one pass over a log shows: how many rows and conversations it has, and which columns."""
+
     size: int
     columns: list[str]
     message_columns: list[str]
@@ -59,6 +63,8 @@ class Tally:
 
 @dataclass
 class Log:
+    """A file, folder or Python object that has been opened, and whose rows can be gone through many times."""
+
     name: str
     layout: Layout
     entries: Iterable[Entry] = ()  # a list, or a `Replay` that reads the file again for each pass
@@ -71,7 +77,7 @@ class Log:
     is_one_record: bool = False  # a JSON document that is not a list of records
     owner: object = None  # keeps the unpacked or copied file that it is read from
     in_python: bool = False  # its options are keyword arguments, not flags
-    arrow_types: dict[str, Any] = field(default_factory=dict)
+    arrow_types: dict[str, object] = field(default_factory=dict)
     class_names: dict[str, list[str]] = field(default_factory=dict)  # of the columns that hold class ids
 
     @cached_property
@@ -91,26 +97,29 @@ class Log:
 
     @property
     def columns(self) -> list[str]:
+        """The names of all cells that any row has."""
         return self._shape.columns
 
     @property
     def message_columns(self) -> list[str]:
+        """The columns that are the messages' own, and not their conversations'."""
         return self._shape.message_columns
 
     @property
     def conversations(self) -> int:
-        """Those that the log's shape tells apart, without an id column."""
+        """How many conversations the log's structure tells apart, without an id column."""
         return self._shape.conversations
 
     @property
     def rows(self) -> list[Row]:
+        """All rows, in memory."""
         return [entry.row for entry in self]
 
     def __len__(self) -> int:
         return self._shape.size
 
     def __iter__(self) -> Iterator[Entry]:
-        """Every pass has the rows of the first, also of a file that is still being added to."""
+        """Give the rows of the first pass, even if the file has grown since."""
         left = len(self)
         for entry in islice(self.entries, left):
             left -= 1
@@ -128,41 +137,46 @@ class Log:
         """Return the cells that describe a row's turn. Only one of a split row's turns has them all."""
         return entry.message or {} if self.split_columns else entry.row
 
-    def cell(self, row: Row, column: str) -> Any:
+    def cell(self, row: Row, column: str) -> object:
+        """Return a row's cell, with a class's name in place of its number."""
         names = self.class_names.get(column)
         return _class_name(row.get(column), names) if names else row.get(column)
 
-    def cells(self, column: str) -> Iterator[Any]:
+    def cells(self, column: str) -> Iterator[object]:
+        """Give a column's cell in each row."""
         if column not in self._shape.filled_columns:  # exports have dozens, and each would cost a pass
             return repeat(None, len(self))
         return (self.cell(entry.row, column) for entry in self)
 
     def at(self, place: str) -> str:
+        """Return the log's name with a place in it, for the start of an error."""
         return f"{self.name}, {place}" if place else self.name
 
     def option(self, key: str, value: str = "NAME") -> str:
-        """An option of the layout, as this log's user would type it."""
+        """Return an option of the layout as this log's user would type it: a flag, or a keyword argument."""
         return f"{key}={value!r}" if self.in_python else f"--{key.replace('_', '-')} {shlex.quote(value)}"
 
     def warn(self, message: str) -> None:
+        """Tell the user of a doubt about this log."""
         warnings.warn(f"{self.name}: {message}", stacklevel=2)
 
     def pass_over(self, rows: Tally, what: str) -> None:
+        """Tell the user how many rows of one kind were left out, if any were."""
         if rows:
             self.warn(f"passed over {rows.count:,} {what}, first on {rows.first or 'line 1'}.")
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:
-    """Users' names for a message, which must stay one readable line."""
+    """Return users' names for a message, shortened so that it stays one readable line."""
     shown = ", ".join(repr(str(name)[:40]) for name in names[:most])
     return shown + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
-def _is_blank(cell: Any) -> bool:
+def _is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not cell)
 
 
-def _class_name(cell: Any, names: list[str]) -> Any:
+def _class_name(cell: object, names: list[str]) -> object:
     if isinstance(cell, list):
         return [_class_name(item, names) for item in cell]
     if isinstance(cell, int):

@@ -9,6 +9,8 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Replay(Generic[Item]):
+    """An iterable that calls `make` for each pass, where a generator would be spent after the first."""
+
     make: Callable[[], Iterator[Item]]
 
     def __iter__(self) -> Iterator[Item]:

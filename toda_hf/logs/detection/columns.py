@@ -1,4 +1,4 @@
-"""Which of a log's columns plays which part. It never guesses between two that differ."""
+"""Finds which of a log's columns plays which part. It never guesses between two that differ."""
 
 import operator
 from collections.abc import Callable, Hashable, Iterator
@@ -12,6 +12,8 @@ from toda_hf.logs.log import Log, listing
 
 
 def text_column(log: Log) -> str:
+    """Return the column of the messages' texts, or raise an error that gives the flag."""
+
     def texts(column: str) -> Iterator[str]:
         return (" ".join(text_of(cell, log.name).split()) for cell in log.cells(column))
 
@@ -19,7 +21,7 @@ def text_column(log: Log) -> str:
 
 
 def labels_column(log: Log, part: str) -> str:
-    """The column of true `labels`, or of the true `state`."""
+    """Return the column of true `labels`, or of the true `state`."""
     return _only(log, part, _required(log, part), lambda column: names(log, column))
 
 
@@ -33,7 +35,7 @@ def signals_column(log: Log) -> str | None:
 
 
 def speaker_column(log: Log) -> str | None:
-    """Of `author` and `author_type`, the one that holds roles."""
+    """Return the column that says who speaks. Of `author` and `author_type`, it is the one with roles."""
     found = find(log, "speaker")
     if log.layout.speaker_column is None:
         with_roles = [column for column in found if _holds_roles(log, column)]
@@ -53,6 +55,7 @@ def speaker_column(log: Log) -> str | None:
 
 
 def id_column(log: Log) -> str | None:
+    """Return the column that tells conversations apart, if there is one."""
     found = find(log, "id")
     if not found and log.layout.id_column is None and not log.is_nested:
         found = [column for column in log.columns if plain(column) == "id" and _repeats(log, column)]
@@ -65,7 +68,7 @@ def id_column(log: Log) -> str | None:
 
 
 def _repeats(log: Log, column: str) -> bool:
-    """A bare `id` is a message's own, unless it repeats in most rows."""
+    """Return whether most rows share their id with another, as messages' own ids do not."""
     ids = set()
     for name in names(log, column):
         ids.add(name)
@@ -75,7 +78,7 @@ def _repeats(log: Log, column: str) -> bool:
 
 
 def find(log: Log, part: str) -> list[str]:
-    """The columns that could play the part. A column that the user named must be there."""
+    """Return the columns that could play a part. One that the user named must be there."""
     named = log.layout.column(part)
     columns = log.columns if named else [own for own in log.message_columns if own not in log.split_columns]
     found = candidates(part, columns, log.layout)
@@ -88,6 +91,7 @@ def find(log: Log, part: str) -> list[str]:
 
 
 def names(log: Log, column: str) -> Iterator[str]:
+    """Give each of a column's cells as a name."""
     return map(name_of, log.cells(column))
 
 

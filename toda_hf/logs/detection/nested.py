@@ -1,7 +1,7 @@
 """Finds the messages in JSON-like records: a row each, whether they are flat or nested in conversations."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
@@ -24,8 +24,10 @@ EXCHANGE_LISTS = plain_set(
 
 
 class Conversation(NamedTuple):
+    """A list of messages that was found in a record, with the values around it."""
+
     fields: Row  # its own, beside the messages
-    messages: list[Any]
+    messages: Sequence[object]
 
 
 def add_records(log: Log, records: Iterable[Record]) -> None:
@@ -41,7 +43,8 @@ def add_records(log: Log, records: Iterable[Record]) -> None:
     log.entries = list(entries) if isinstance(records, list) else entries
 
 
-def add_rows(log: Log, rows: Iterable[Any]) -> None:
+def add_rows(log: Log, rows: Iterable[object]) -> None:
+    """Fill the log from a table's rows or a list's items, whose places are their numbers."""
     records = Replay(lambda: (Record(row, f"row {number}") for number, row in enumerate(rows, start=1)))
     add_records(log, list(records) if isinstance(rows, list) else records)
 
@@ -60,7 +63,7 @@ def _messages(log: Log, records: Iterable[Record]) -> Iterator[Entry]:
 
 
 def _with_ids(log: Log, entries: Replay[Entry]) -> Replay[Entry]:
-    """Each row gets a `dialogue_id`, but for a lone conversation whose messages have ids of their own."""
+    """Give each row a `dialogue_id`, unless the only list of messages has ids in it already."""
     first = next(iter(entries)).dialogue_id
     if all(entry.dialogue_id == first for entry in entries) and any(
         candidates("id", entry.message or (), log.layout) for entry in entries
@@ -69,8 +72,8 @@ def _with_ids(log: Log, entries: Replay[Entry]) -> Replay[Entry]:
     return Replay(lambda: (e._replace(row={"dialogue_id": e.dialogue_id} | e.row) for e in entries))
 
 
-def _without_messages(record: Any, log: Log, place: str) -> Conversation:
-    """Among conversations, a lone message is one too. Any other record comes back as a row with no text."""
+def _without_messages(record: object, log: Log, place: str) -> Conversation:
+    """Return a record that has no list of messages as a conversation of one row, which may have no text."""
     fields = {} if record == [] else _as_row(record, log, place)
     return Conversation({}, [record]) if _is_message(fields, log) else Conversation(fields, [{}])
 
@@ -84,7 +87,7 @@ def _rows(log: Log, conversation: Conversation, place: str) -> list[tuple[Row, s
 
 
 def _new_id(conversation: Conversation, ids: set[str], log: Log) -> str:
-    """Each conversation stands alone, also where two have the same id."""
+    """Return a conversation's id, with a number after it if an earlier one has the same."""
     fields = conversation.fields
     keys = [*candidates("id", fields, log.layout), *(key for key in ("sender_id", "id") if key in fields)]
     name = next(filter(None, (name_of(fields[key]) for key in keys)), str(len(ids) + 1))
@@ -94,8 +97,8 @@ def _new_id(conversation: Conversation, ids: set[str], log: Log) -> str:
     return name
 
 
-def _conversations(node: Any, outer: Row, log: Log, place: str) -> Iterator[Conversation]:
-    if _holds_messages(node, log):
+def _conversations(node: object, outer: Row, log: Log, place: str) -> Iterator[Conversation]:
+    if isinstance(node, list) and _holds_messages(node, log):
         yield Conversation(outer, node)
     elif isinstance(node, list):
         for item in node:
@@ -129,11 +132,11 @@ def _in_object(node: Row, outer: Row, log: Log, place: str) -> Iterator[Conversa
             return
         # Intercom keeps the opening message apart.
         opening = [fields.pop("source")] if _holds_messages([fields.get("source")], log) else []
-        yield Conversation(fields | found[0].fields, opening + found[0].messages)
+        yield Conversation(fields | found[0].fields, [*opening, *found[0].messages])
 
 
-def _holds_messages(node: Any, log: Log) -> bool:
-    """A message may lack a speaker, but one with a list of messages in it is a conversation."""
+def _holds_messages(node: object, log: Log) -> bool:
+    """Return whether this is a list of messages, and not of conversations that hold such lists."""
     return isinstance(node, list) and any(
         isinstance(item, dict)
         and (_is_message(item, log) or candidates("text", item, log.layout))
@@ -158,7 +161,7 @@ def _is_exchange(node: Row, log: Log) -> bool:
 
 
 def _is_message(node: Row, log: Log) -> bool:
-    """Text in a list is a message's content parts only beside a speaker."""
+    """Return whether an object is a message. A text that is a list counts only beside a speaker."""
     texts = candidates("text", node, log.layout)
     return isinstance(node.get("event"), str) or (
         bool(texts)
@@ -168,7 +171,7 @@ def _is_message(node: Row, log: Log) -> bool:
     )
 
 
-def _as_row(record: Any, log: Log, place: str) -> Row:
+def _as_row(record: object, log: Log, place: str) -> Row:
     if not isinstance(record, dict):
         where = f"{log.name}, {place}" if place else log.name
         raise TodaError(f'{where} should be one object, such as {{"speaker": "user", "text": "Hello"}}.')

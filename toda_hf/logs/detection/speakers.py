@@ -1,4 +1,4 @@
-"""Who speaks in each row: the user, the system, or nobody, as in a note or a notice."""
+"""Settles who speaks in each row: the user, the system, or nobody, as in a note or a notice."""
 
 from collections.abc import Sequence
 
@@ -116,7 +116,7 @@ def _check_default(messages: Messages, speakers: Sequence[str], default: str) ->
 
 
 def _note_marks(log: Log, messages: Messages) -> dict[str, frozenset[str]]:
-    """By column. If all rows are private, it is the conversation that is, and none is a note."""
+    """Return the values that mark notes, by column. A mark on every row is the conversation's, so it is none."""
     found = ((column, NOTE_MARKS.get(plain(column))) for column in log.message_columns)
     return {
         column: marks
@@ -130,7 +130,7 @@ def _is_marked(log: Log, message: ReadRow, column: str, marks: frozenset[str]) -
 
 
 def told_roles(layout: Layout) -> dict[str, str]:
-    """The roles that the user gave, by names in lower case."""
+    """Return the roles that the user's flags give, by folded name."""
     told: dict[str, str] = {}
     for role, listed in ((USER, layout.user), (SYSTEM, layout.agent), (NOTICE, layout.skip)):
         for name in listed:
@@ -140,7 +140,7 @@ def told_roles(layout: Layout) -> dict[str, str]:
 
 
 def settle_names(log: Log, first_places: dict[str, str]) -> dict[str, str]:
-    """Once the user has named one side, the names that are left are the other's."""
+    """Return each name's role. Once the user has named one side, the names that are left are the other's."""
     told = told_roles(log.layout)
     roles = {name: told.get(folded(name)) or usual_role(name) for name in first_places}
     if unknown := [name for name, role in roles.items() if role is None]:
@@ -161,6 +161,7 @@ def settle_names(log: Log, first_places: dict[str, str]) -> dict[str, str]:
 
 
 def peers(log: Log, first_places: dict[str, str], speakers: Sequence[str]) -> dict[str, str]:
+    """Return each name as the model spells it, for a model whose speakers are not a user and a system."""
     own = {folded(speaker): speaker for speaker in speakers}
     own |= {folded(name): NOTICE for name in log.layout.skip}
     for name, place in first_places.items():

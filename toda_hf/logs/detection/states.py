@@ -1,4 +1,4 @@
-"""A cell's value becomes a dialogue state."""
+"""Reads a dialogue state from a cell, however it was typed."""
 
 import ast
 import json
@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from toda_hf.data.dialogue import Dialogue, State, Turn
 from toda_hf.data.errors import TodaError
@@ -22,8 +21,8 @@ NAME = r"[^\W\d][\w .-]{0,80}?"
 PAIRS = {sign: re.compile(rf"(?:\A|[;|,\n])\s*({NAME})\s*{sign}") for sign in ("=", r":(?!//)")}
 
 
-def state_of(cell: Any, place: str) -> State | None:
-    """An empty cell is "not labelled", and `{}` is a state with nothing in it."""
+def state_of(cell: object, place: str) -> State | None:
+    """Return the slots and values in a cell. An empty cell is not labelled, and `{}` is an empty state."""
     if is_missing(cell) or (isinstance(cell, str) and not cell.strip()):
         return None
     if isinstance(cell, str) and len(cell) > MAX_STATE_CHARACTERS:
@@ -43,7 +42,7 @@ def state_of(cell: Any, place: str) -> State | None:
     return state
 
 
-def _pairs(cell: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
+def _pairs(cell: object, prefix: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(cell, str):
         cell = _parse(cell.translate(AS_TYPED).strip())
     if isinstance(cell, dict):
@@ -67,7 +66,7 @@ def _pairs(cell: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
         yield prefix + name_of(slot), str(value).lower() if isinstance(value, bool) else name_of(value)
 
 
-def _parse(text: str) -> Any:
+def _parse(text: str) -> object:
     if text[:1] + text[-1:] in ("{}", "[]"):
         with suppress(ValueError):
             return json.loads(text, object_pairs_hook=_unless_repeated, parse_float=str)
@@ -83,8 +82,8 @@ def _parse(text: str) -> Any:
     raise ValueError
 
 
-def _unless_repeated(pairs: list[tuple[str, Any]]) -> Any:
-    """A dict would keep the last of two values without a word."""
+def _unless_repeated(pairs: list[tuple[str, object]]) -> object:
+    """Return JSON's pairs as a dict, or as they are if a key repeats and a dict would lose a value."""
     return dict(pairs) if len(dict(pairs)) == len(pairs) else pairs
 
 

@@ -142,5 +142,5 @@ class _Survey:
 
 
 def _usually_day_first(text: str) -> bool:
-    """Only the United States' style, with slashes and a 12-hour clock, puts the month first as a rule."""
+    """Return whether a date in this style has the day first, as all but slashes with AM or PM do."""
     return not re.search(r"/.*\d\s?[AP]M", text)

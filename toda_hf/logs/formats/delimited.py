@@ -1,4 +1,4 @@
-"""CSV and TSV, whatever the separator, and whatever stands above the header."""
+"""Reads and writes CSV and TSV, whatever the separator, and whatever stands above the header."""
 
 import csv
 import re
@@ -22,6 +22,7 @@ FORMULA = re.compile(r"\s*(?![+-]\d+([.,]\d+)?\Z)[=+@-]\s*\S")
 
 
 def read_delimited(log: Log, lines: Iterable[str]) -> None:
+    """Fill the log from a file's lines, which are read afresh for each pass."""
     head = list(islice(lines, MAX_TITLE_ROWS))
     cells = split_head(head)
     skipped = find_header(log, cells)
@@ -48,7 +49,7 @@ def _unguarded(record: tuple[str, list[str]]) -> tuple[str, list[str]]:
 
 
 def split_head(head: Sequence[str]) -> list[list[str]]:
-    """The first lines' cells, each line split at its own likeliest separator."""
+    """Return the first lines' cells, with each line split at its own likeliest separator."""
     lines = (line[:MAX_HEADER_CHARACTERS].strip("\r\n") for line in head)
     return [next(csv.reader([line], delimiter=_separator(line), skipinitialspace=True), []) for line in lines]
 

@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Reads and writes Excel workbooks."""
 
 import re
 import warnings

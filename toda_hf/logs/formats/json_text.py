@@ -1,9 +1,9 @@
-"""JSON and JSON Lines."""
+"""Reads and writes JSON and JSON Lines."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, TextIO
+from typing import TextIO
 
 from toda_hf.data.errors import TodaError
 from toda_hf.logs.formats.values import as_json
@@ -67,8 +67,8 @@ def _explain(error: json.JSONDecodeError) -> str:
     return f"{error.msg.lower()} in column {error.colno}, at {after.splitlines()[0]!r}"
 
 
-def _is_too_deep(document: Any) -> bool:
-    level: list[Any] = [[document]]
+def _is_too_deep(document: object) -> bool:
+    level: list[dict[str, object] | list[object]] = [[document]]
     for _ in range(MAX_NESTING + 1):
         values = (value for node in level for value in (node.values() if isinstance(node, dict) else node))
         if not (level := [value for value in values if isinstance(value, dict | list)]):
@@ -76,8 +76,8 @@ def _is_too_deep(document: Any) -> bool:
     return True
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    row: dict[str, Any] = {}
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    row: dict[str, object] = {}
     for key, value in pairs:
         if key in row:
             raise ValueError(f"the key {key!r} is there twice, and one value would be lost")
@@ -88,8 +88,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
 
 
-def _by_rows(document: Any, log: Log) -> Any:
-    """A table that pandas saved by columns, or with its header apart, becomes a list of rows."""
+def _by_rows(document: object, log: Log) -> object:
+    """Return a table that pandas saved by columns as a list of rows, and any other document as it is."""
     if not isinstance(document, dict):
         return document
     match document:
@@ -105,12 +105,14 @@ def _by_rows(document: Any, log: Log) -> Any:
     return document
 
 
-def write_json_lines(records: Iterable[Any], file: TextIO) -> None:
+def write_json_lines(records: Iterable[object], file: TextIO) -> None:
+    """Write a line for each record."""
     for record in records:
         file.write(as_json(record) + "\n")
 
 
-def write_json(records: Iterable[Any], file: TextIO, is_one_record: bool) -> None:
+def write_json(records: Iterable[object], file: TextIO, is_one_record: bool) -> None:
+    """Write the records as an indented list, or the only one without a list around it."""
     if is_one_record:
         file.write(as_json(next(iter(records)), indent=2) + "\n")
         return

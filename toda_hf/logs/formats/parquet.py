@@ -1,4 +1,4 @@
-"""Parquet, and the Arrow tables behind it."""
+"""Reads and writes Parquet, and reads the Arrow tables behind it."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence

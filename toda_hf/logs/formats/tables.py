@@ -4,7 +4,6 @@ import operator
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
 
 from toda_hf.data.errors import TodaError
 from toda_hf.data.names import plain, usual_role
@@ -58,7 +57,8 @@ def _named_headers(rows: list[list[str]]) -> Iterator[int]:
             yield at
 
 
-def no_header(log: Log, head: Sequence[Sequence[Any]]) -> TodaError:
+def no_header(log: Log, head: Sequence[Sequence[object]]) -> TodaError:
+    """Return the error for a table in whose first rows no header was found."""
     widest = max((list(filter(None, map(name_of, cells))) for cells in head[:10]), key=len, default=[])
     if not widest:
         return TodaError(f"{log.name} is empty.")
@@ -72,7 +72,7 @@ def no_header(log: Log, head: Sequence[Sequence[Any]]) -> TodaError:
     )
 
 
-def name_cells(log: Log, records: Iterable[tuple[str, Sequence[Any]]], too_wide: str = "") -> None:
+def name_cells(log: Log, records: Iterable[tuple[str, Sequence[object]]], too_wide: str = "") -> None:
     """Fill the log with the rows below the header, which is the first record.
 
     Args:
@@ -80,7 +80,7 @@ def name_cells(log: Log, records: Iterable[tuple[str, Sequence[Any]]], too_wide:
         too_wide: The mend for a row with more cells than the header. Without one, those get numbered columns.
     """
 
-    def from_header() -> Iterator[tuple[str, Sequence[Any]]]:
+    def from_header() -> Iterator[tuple[str, Sequence[object]]]:
         return (record for record in records if any(map(name_of, record[1])))
 
     header_place, header = next(from_header())
@@ -93,8 +93,8 @@ def name_cells(log: Log, records: Iterable[tuple[str, Sequence[Any]]], too_wide:
         if count > 1:
             raise TodaError(f"{log.name}, {header_place}: {count} columns are named {name!r}. Rename one.")
 
-    def is_header(cells: Sequence[Any]) -> bool:
-        """Joined exports repeat it."""
+    def is_header(cells: Sequence[object]) -> bool:
+        """Return whether a row repeats the header, as it does where two exports were joined."""
         own = (name_of(cell).removeprefix("\ufeff") for cell in cells)
         return len(cells) == len(titles) and all(map(operator.eq, own, titles))
 

@@ -1,10 +1,9 @@
-"""Values of any type, for formats that hold fewer."""
+"""Converts values of any type for formats that hold only text, or only JSON."""
 
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time
-from typing import Any
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.text import is_missing
@@ -36,7 +35,8 @@ def table_of(rows: Iterable[Row], leading: Sequence[str] = ()) -> Iterator[list[
         yield [row.get(column) for column in columns]
 
 
-def as_text(value: Any) -> str:
+def as_text(value: object) -> str:
+    """Return a value as a table's cell shows it. Lists and objects become JSON."""
     if is_missing(value):
         return ""
     if isinstance(value, Labels) and value and not any(mark in "".join(value) for mark in "|,;"):
@@ -46,11 +46,12 @@ def as_text(value: Any) -> str:
     return _encodable(str(_jsonable(value)))
 
 
-def as_json(value: Any, indent: int | None = None) -> str:
+def as_json(value: object, indent: int | None = None) -> str:
+    """Return a value as strict JSON, with dates and bytes as text."""
     return _encodable(json.dumps(_jsonable(value), ensure_ascii=False, indent=indent))
 
 
-def _jsonable(value: Any) -> Any:
+def _jsonable(value: object) -> object:
     if isinstance(value, dict):
         return {str(key): _jsonable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -65,5 +66,5 @@ def _jsonable(value: Any) -> Any:
 
 
 def _encodable(text: str) -> str:
-    """JSON can hold half an emoji, which UTF-8 cannot: keep it as the escape that it came as."""
+    """Return a text that UTF-8 can hold. Half an emoji, which JSON allows, stays an escape."""
     return text.encode(errors="backslashreplace").decode()

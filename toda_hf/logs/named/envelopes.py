@@ -137,7 +137,7 @@ def _objects(node: object, depth: int = 0) -> Iterator[Row]:
 
 
 def _is_plain_message(node: Row) -> bool:
-    """What a tool gave an agent may be any vendor's object, so a tool's result counts as a message too."""
+    """Return whether this is a chat message or a tool's result, whose content may be any vendor's object."""
     if names_its_role(node) or ("type" in node and "output" in node):
         return True
     texts, speakers = ([node[key] for key in usual_columns(part, node)] for part in ("text", "speaker"))

@@ -52,9 +52,9 @@ def annotated_records(
 
 
 def holding_columns(log: Log) -> list[str]:
-    """The columns of a table of conversations that hold its messages."""
+    """Return the columns in which a table of conversations holds its messages."""
 
-    def holds(node: Any, messages: set[int]) -> bool:
+    def holds(node: object, messages: set[int]) -> bool:
         children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
         return id(node) in messages or any(holds(child, messages) for child in children)
 
@@ -91,7 +91,7 @@ class AnnotatedLogs:
     masker: Masker | None = None
 
     def __iter__(self) -> Iterator[Any]:
-        """Where several files become one table, each row says which it came from."""
+        """Give the rows with their results. Where several files become one table, each row names its file."""
         for number, log in enumerate(self.logs):
             records = annotated_records(log, partial(self._joinable, number), self.names, self.nested)
             if len(self.logs) > 1 and not self.nested:

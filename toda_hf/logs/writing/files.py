@@ -55,7 +55,7 @@ def write_rows(
     rows: Iterable[Any],
     path: Path,
     verbatim: bool = False,
-    arrow_types: dict[str, Any] | None = None,
+    arrow_types: dict[str, object] | None = None,
     is_one_record: bool = False,
     leading: Sequence[str] = (),
 ) -> None:
