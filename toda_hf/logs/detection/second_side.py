@@ -102,7 +102,7 @@ def _by_name(name: str, column: _Column, has_ids: bool) -> bool:
     """Return whether a column is named as speakers' columns are, and changes as they do."""
     values, words = list(column.values), _words(name)
     roles = {usual_role(word) for word in words} & set(SPEAKERS)
-    takes_turns = len(values) <= 3 and column.changes > 1 and 2 * column.changes >= column.steps
+    takes_turns = len(values) <= min(3, column.changes) and 2 * column.changes >= column.steps
     is_flag = {plain(value) for value in values} - {""} <= YES | NO
     if words & OF_SIDES or plain(name) in ("fromme", "isfromme"):
         return bool(column.changes) if has_ids else len(values) <= 3

@@ -116,7 +116,7 @@ def _check_default(messages: Messages, speakers: Sequence[str], default: str) ->
 
 
 def _note_marks(log: Log, messages: Messages) -> dict[str, frozenset[str]]:
-    """Return the values that mark notes, by column. A mark on every row is the conversation's, so it is none."""
+    """Return the values that mark notes, by column. A mark that every row has marks none."""
     found = ((column, NOTE_MARKS.get(plain(column))) for column in log.message_columns)
     return {
         column: marks
