@@ -14,7 +14,7 @@ from toda_hf.tasks.registry import own_keys
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need the corpora, hours or an account. Other tests run the same commands on tiny stand-ins.
-NEEDS_MORE = re.compile(r"toda (build|grid|chat)|recipes/|runs/|my-account/(?!toda --dry-run)")
+NEEDS_MORE = re.compile(r"toda (build|grid|chat|serve)|recipes/|runs/|my-account/(?!toda --dry-run)")
 
 
 def blocks(page, language):
@@ -38,7 +38,8 @@ def test_examples_run(page, dataset, encoder, t5, tmp_path, monkeypatch):
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("toda ") and not NEEDS_MORE.search(line):
             run = toda(*shlex.split(line, comments=True)[1:])
-            assert run.status == 0, run.err
+            assert run.status == line.endswith("# exits with 1"), run.err
+            assert "Error:" not in run.err
     names = {}
     for code in blocks(page, "python"):
         if "trust_remote_code" in code:  # it registers classes for the whole process
