@@ -258,7 +258,7 @@ def test_a_subclass_that_is_not_imported_is_refused(new, tmp_path):
     new(ContextTagger)[0].model.save_pretrained(tmp_path)
     config = tmp_path / "config.json"
     config.write_text(config.read_text().replace('"ContextTagger"', '"Elsewhere"'))
-    with pytest.raises(TodaError, match="holds a Elsewhere, and toda does not have its code"):
+    with pytest.raises(TodaError, match="the class Elsewhere, and toda does not have its code"):
         Tagger(tmp_path)
     with pytest.raises(TodaError, match="Elsewhere"):
         AutoModel.from_pretrained(tmp_path)

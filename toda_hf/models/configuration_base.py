@@ -1,4 +1,4 @@
-"""What the configuration of every model of toda's holds."""
+"""The base of every model's configuration."""
 
 from typing import Any
 
@@ -37,6 +37,6 @@ class TodaConfig(PreTrainedConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self._auto_class is None:
-            # This class is the installed one, yet `pipeline` would insist on the repository's code.
+            # With this key, `pipeline` would ask to run the repository's code, though toda is installed.
             kwargs.pop("custom_pipelines", None)
         super().__post_init__(**kwargs)

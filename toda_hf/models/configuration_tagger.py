@@ -1,4 +1,4 @@
-"""What the configuration of every tagger holds."""
+"""The base of every tagger's configuration."""
 
 from dataclasses import field
 from typing import Any, ClassVar
@@ -70,7 +70,7 @@ class TaggerConfig(TodaConfig):
         return False
 
     def follow_labels(self) -> None:
-        """Bring the rest in line with labels that were set alone, as by `from_pretrained(num_labels=3)`."""
+        """Update the settings that depend on the labels, as after `from_pretrained(num_labels=3)`."""
         labels, had = self.labels, self.speaker_labels or {"system": self.labels, "user": self.labels}
         self.label2id = {label: index for index, label in enumerate(labels)}
         fit = set(labels) >= set().union(*had.values())
@@ -81,7 +81,7 @@ class TaggerConfig(TodaConfig):
 
 def label_settings(
     labels: list[str], speaker_labels: dict[str, list[str]], single_label: bool = False
-) -> dict[str, Any]:
+) -> dict[str, object]:
     """Return the settings of a tagger's config that describe its labels."""
     return {
         "id2label": dict(enumerate(labels)),

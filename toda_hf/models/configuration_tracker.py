@@ -14,7 +14,7 @@ class TrackerConfig(TodaConfig):
     Args:
         known_values: Each slot, with the values that training had for it, the commonest first.
         closed_values: Whether a misspelling or a part of a known value stands for that value.
-        max_tokens: Earlier turns are read as far as they fit in this, beside the latest two.
+        max_tokens: Earlier turns are read while the input fits in this many tokens. The last two always are.
         encoder_config: The pre-trained model inside.
     """
 
@@ -53,7 +53,7 @@ class MinTLConfig(TrackerConfig):
     """The settings of a `MinTL`, beside those of every tracker.
 
     Args:
-        max_change_tokens: The most that is generated for one turn.
+        max_change_tokens: The most tokens that T5 may write for one turn.
         separate_output_layer: T5 has output weights of its own, as Flan-T5 does, and not its embeddings.
     """
 

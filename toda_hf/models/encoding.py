@@ -1,4 +1,4 @@
-"""Dialogues become the arrays that a model reads."""
+"""Turns dialogues into the arrays that a tagger reads."""
 
 from collections.abc import Sequence
 from threading import Lock
@@ -65,12 +65,12 @@ def encode_for_tagging(
 
 
 def readable_text(text: str, max_turn_tokens: int) -> str:
-    """Return as much of a text as is worth tokenizing, without the half emoji that would stop that."""
+    """Return a text cut to a length worth tokenizing, without lone surrogates, which tokenizers refuse."""
     return ends(text, CHARACTERS_PER_TOKEN * max_turn_tokens).encode(errors="ignore").decode()
 
 
 def ends(sequence: Text, limit: int) -> Text:
-    """Shorten a turn to its two ends: it greets and answers at one, and asks and thanks at the other."""
+    """Cut the middle out of a text or its tokens. Answers tend to open a turn, and questions to end it."""
     if len(sequence) <= limit:
         return sequence
     return sequence[: limit // 2] + sequence[-(limit - limit // 2) :]

@@ -42,7 +42,7 @@ class KnownValues:
         for number, slot in enumerate(sorted(values)):
             for key in self._loose[slot].keys() - TRUTHS.keys():
                 self.slots_of.setdefault(key, []).append(number)
-        # How each slot that is mostly a yes or a no spells those.
+        # For each slot whose commonest value is a yes or a no: how it spells the two.
         self.truths = {
             slot: {TRUTHS[normalise(value)]: value for value in own[::-1] if normalise(value) in TRUTHS}
             for slot, own in values.items()

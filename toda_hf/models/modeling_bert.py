@@ -10,8 +10,18 @@ from .modeling_tagger import EncoderTagger, TaggerOutput
 from .pooling import pool_turns
 
 
-class TodaBert(EncoderTagger):
-    """Gives a turn its labels from its own text alone. Without pre-training, it is the plain baseline."""
+class TodaBert(EncoderTagger[None]):
+    """Gives a turn its labels from its own text alone. Without pre-training, it is the plain baseline.
+
+    Args:
+        config: Its settings. To start from pre-trained weights, use `from_encoder` or `from_pretrained`.
+
+    Example:
+        ```python
+        model = TodaBert.from_encoder("google-bert/bert-base-uncased", id2label={0: "ask", 1: "tell"})
+        model(**model.tokenizer(["Is it open?"], return_tensors="pt")).logits
+        ```
+    """
 
     config_class = TodaBertConfig
     config: TodaBertConfig

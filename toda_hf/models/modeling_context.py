@@ -15,11 +15,20 @@ from .portable import has_own_forward
 OUTCOME_DROPOUT = 0.3  # there is one outcome for a dozen turns, so its head would soon know them by heart
 
 
-class ContextTagger(EncoderTagger):
+class ContextTagger(EncoderTagger[Tensor]):
     """Gives every turn of a dialogue its labels, from that turn and the ones before it.
 
     If the config names `signals` and `outcomes`, further heads give each turn's signals and the outcome that
     the dialogue would have if it ended there.
+
+    Args:
+        config: Its settings. To start from pre-trained weights, use `from_encoder` or `from_pretrained`.
+
+    Example:
+        ```python
+        model = ContextTagger.from_pretrained(toda_hf.DEFAULT_MODEL)
+        Tagger(model).tag([{"speaker": "user", "text": "thanks, bye"}])
+        ```
     """
 
     config_class = ContextTaggerConfig

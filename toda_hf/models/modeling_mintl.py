@@ -39,7 +39,16 @@ class MinTLOutput(Seq2SeqLMOutput):
 
 
 class MinTL(TrackerModel[MinTLInput]):
-    """A tracker that writes down what each turn changes, as in `hotel area = north; hotel name = none`."""
+    """A tracker that writes down what each turn changes, as in `hotel area = north; hotel name = none`.
+
+    Args:
+        config: Its settings. To start from pre-trained weights, use `from_encoder` or `from_pretrained`.
+
+    Example:
+        ```python
+        model = MinTL.from_encoder("google-t5/t5-small", known_values={"day": ["friday"]})
+        ```
+    """
 
     config_class = MinTLConfig
     config: MinTLConfig

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 import torch
@@ -21,6 +21,8 @@ from .portable import PortableModel
 
 FITTED_HEADS = ("stable-add", "wide-add")  # these have a shortcut, and start from a regression
 ADDING_HEADS = ("add", *FITTED_HEADS)
+
+Carried = TypeVar("Carried")  # what a tagger carries from one turn of a live dialogue to the next
 
 
 @dataclass
@@ -40,7 +42,7 @@ class TaggerOutput(TokenClassifierOutput):
     turn_vectors: Tensor | None = None
 
 
-class TaggerModel(PortableModel):
+class TaggerModel(PortableModel, Generic[Carried]):
     """A model that gives each turn a logit for each label."""
 
     config: TaggerConfig
@@ -55,15 +57,15 @@ class TaggerModel(PortableModel):
         self.add_model_tags([TASK, "toda"])
 
     def logits_of(self, arrays: dict[str, np.ndarray], all_outputs: bool = False) -> np.ndarray:
-        """Run `forward` from numpy to numpy. `all_outputs` gives a logit for each of `config.outputs`."""
+        """Return the logits for a batch of numpy arrays. `all_outputs` adds the signals and outcomes."""
         with self.predicting():
             tensors = self._tensors(arrays)
             logits = self._all_logits(**tensors) if all_outputs else self(**tensors).logits
         return logits.float().cpu().numpy()
 
     def next_logits(
-        self, arrays: dict[str, np.ndarray], state: Any, all_outputs: bool = False
-    ) -> tuple[np.ndarray, Any]:
+        self, arrays: dict[str, np.ndarray], state: Carried | None, all_outputs: bool = False
+    ) -> tuple[np.ndarray, Carried | None]:
         """Return the logits of one more turn, and the state to pass with the next. None starts a dialogue."""
         with self.predicting():
             logits, state = self._step(state=state, **self._tensors(arrays))
@@ -74,8 +76,9 @@ class TaggerModel(PortableModel):
         return self(**tensors).logits
 
     def _step(
-        self, input_ids: Tensor, attention_mask: Tensor, speaker_ids: Tensor, state: Any
-    ) -> tuple[Tensor, Any]:
+        self, input_ids: Tensor, attention_mask: Tensor, speaker_ids: Tensor, state: Carried | None
+    ) -> tuple[Tensor, Carried | None]:
+        """Return the logits of turns that follow this state, and the state after them."""
         return self(input_ids, attention_mask, speaker_ids).logits, None
 
     def with_signals(
@@ -84,6 +87,11 @@ class TaggerModel(PortableModel):
         """Return a copy of this context model that gives these signals and outcomes, or none.
 
         A head that it has already keeps its weights, and a new one has to be trained.
+
+        Args:
+            signals: The names of the signals.
+            speaker_signals: The signals that each speaker can give.
+            outcomes: The ways in which a dialogue can end.
         """
         config = copy.deepcopy(self.config)
         config.signals, config.outcomes = list(signals), list(outcomes)
@@ -93,7 +101,7 @@ class TaggerModel(PortableModel):
         return self._rebuilt(config, ("outcome_",) * (config.outcomes != self.config.outcomes))
 
     def _rebuilt(self, config: TaggerConfig, fresh: tuple[str, ...]) -> Self:
-        """Return a model of this config with this one's weights, but for the names that start so."""
+        """Return a model of this config with this one's weights, except those with a `fresh` prefix."""
         model = type(self)(config)
         kept = {name: value for name, value in self.state_dict().items() if not name.startswith(fresh)}
         model.load_state_dict(model.state_dict() | kept)
@@ -101,7 +109,7 @@ class TaggerModel(PortableModel):
         return model.train(self.training)
 
     def with_threshold(self, threshold: float) -> Self:
-        """Return a tagger that shares this one's weights, and gives a label from another score on."""
+        """Return a tagger that shares this one's weights, but has another threshold for giving a label."""
         model = copy.copy(self)
         model.config = copy.deepcopy(self.config)
         model.config.threshold = check_threshold(threshold, self.config)
@@ -126,12 +134,17 @@ class TaggerModel(PortableModel):
         - `replace` has a new classifier.
 
         Args:
-            head: One of the four names above.
+            head: One of the names above.
             labels: The new model's labels.
             speaker_labels: By default, every speaker that this model tags can have all of `labels`.
             single_label: Give each turn exactly one label, as for intents.
             keep_signals: Keep the heads for signals and outcomes. Fine-tuning without labels for them would
                 make them wrong, so by default they go.
+
+        Example:
+            ```python
+            intents = model.with_head("replace", ["refund", "delivery", "other"], single_label=True)
+            ```
         """
         self._check_head(head, labels)
         if speaker_labels is None:
@@ -213,7 +226,7 @@ class TaggerModel(PortableModel):
             module.reset_parameters()
 
 
-class EncoderTagger(TaggerModel, EncoderModel):
+class EncoderTagger(TaggerModel[Carried], EncoderModel):
     """A tagger over a BERT-like encoder."""
 
     def halve_encoder(self) -> None:

@@ -39,7 +39,16 @@ class TripPyOutput(ModelOutput):
 
 
 class TripPy(TrackerModel[TripPyInput]):
-    """A tracker that copies each value from the text, from the system's offer, or from another slot."""
+    """A tracker that copies each value from the text, from the system's offer, or from another slot.
+
+    Args:
+        config: Its settings. To start from pre-trained weights, use `from_encoder` or `from_pretrained`.
+
+    Example:
+        ```python
+        model = TripPy.from_encoder("google-bert/bert-base-uncased", known_values={"day": ["friday"]})
+        ```
+    """
 
     config_class = TripPyConfig
     config: TripPyConfig

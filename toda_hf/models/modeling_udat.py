@@ -10,8 +10,18 @@ from .encoding import IGNORED
 from .modeling_tagger import TaggerModel, TaggerOutput
 
 
-class UDat(TaggerModel):
-    """Gives a turn its labels from its words, its speaker, and the words and acts of a few earlier turns."""
+class UDat(TaggerModel[tuple[Tensor, Tensor]]):
+    """Gives a turn its labels from its words, its speaker, and the words and acts of a few earlier turns.
+
+    Args:
+        config: Its settings. It has no pre-trained encoder, so a new one starts at random.
+
+    Example:
+        ```python
+        model = UDat(UDat.config_class(vocab_size=len(tokenizer), id2label={0: "ask", 1: "tell"}))
+        model.tokenizer = tokenizer
+        ```
+    """
 
     config_class = UDatConfig
     config: UDatConfig

@@ -33,6 +33,7 @@ def join_pieces(logits: np.ndarray, counts: list[int], outcomes: int) -> np.ndar
     """Return a row of logits for each turn, from a row for each piece.
 
     Args:
+        logits: A row for each piece, in order.
         counts: How many pieces each turn has.
         outcomes: How many of the last columns are outcomes.
     """

@@ -74,7 +74,7 @@ def _grouped(
 def _packed(
     encoder: PreTrainedModel, input_ids: Tensor, lengths: list[int], pooling: Pooling
 ) -> Iterator[Tensor]:
-    """Lay several turns in each row, masked from each other."""
+    """Encode several turns in each row, with a mask that hides them from each other."""
     start = 0
     while start < len(lengths):
         width = max(lengths[start], MIN_ROW_TOKENS)

@@ -58,8 +58,8 @@ class PortableModel(PreTrainedModel):
         if len(found) != 1:
             problem = f"{len(found)} classes have that name" if found else "toda does not have its code"
             raise TodaError(
-                f"{name} holds a {architectures[0]}, and {problem}. In Python, import that class and load "
-                f"the model with `{architectures[0]}.from_pretrained`."
+                f"{name} was saved from the class {architectures[0]}, and {problem}. In Python, import that "
+                f"class and load the model with `{architectures[0]}.from_pretrained`."
             )
         return found.popitem()[1]
 
@@ -144,7 +144,7 @@ def _travelling_files(module: Path) -> set[Path]:
 
 
 def _load_tokenizer(
-    name: str, config: PreTrainedConfig, options: dict[str, Any]
+    name: str, config: PreTrainedConfig, options: dict[str, object]
 ) -> PreTrainedTokenizerBase | None:
     try:
         tokenizer = AutoTokenizer.from_pretrained(name, config=config, trust_remote_code=False, **options)

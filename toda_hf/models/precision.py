@@ -1,4 +1,4 @@
-"""Which half precision the hardware has instructions for. Emulated, it is slower than full precision."""
+"""Finds the half precision that the hardware has instructions for. Emulating one is slower than fp32."""
 
 import torch
 

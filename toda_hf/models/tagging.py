@@ -1,4 +1,4 @@
-"""Tags dialogues in batches, whatever runs the model. This module needs only numpy."""
+"""Tags dialogues in batches, with torch or ONNX Runtime behind it. This module needs only numpy."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ LogitsOf = Callable[[Sequence[Sequence[Turn]]], np.ndarray]
 
 
 class Run(NamedTuple):
-    """Turns that the model reads together."""
+    """The turns that the model reads together: a dialogue or, if it reads no context, one turn."""
 
     pieces: list[Turn]
     counts: list[int]  # of each turn's pieces

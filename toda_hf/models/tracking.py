@@ -1,4 +1,4 @@
-"""Follows the state through dialogues, whatever model finds the changes that each user turn makes."""
+"""Follows the state through dialogues. A model says what each user turn changes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace

@@ -25,6 +25,9 @@ def likeliest_value(
     """Return the slot's likeliest value. Where several gates and spans lead to one, their chances add up.
 
     Args:
+        slot: The slot to fill.
+        read: The model's input, which has the words and the state so far.
+        known: The values that training had for each slot.
         gates: The chance of each gate.
         ends: For each token, the chances that the span starts there and that it ends there.
         sources: For each slot, the chance that it is the one referred to.

@@ -24,11 +24,13 @@ class PublishedHeads(nn.Module):
         self.span = nn.Linear(width, slots * 2)
 
     def marks(self, roles: Tensor, token_marks: Tensor, slot_marks: Tensor) -> Tensor | float:
+        """Return 0, because the paper adds nothing to the tokens' embeddings."""
         return 0.0
 
     def forward(
         self, tokens: Tensor, mask: Tensor, token_marks: Tensor, slot_marks: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the logits of the gates, the spans and the referrals, as `TripPyOutput` has them."""
         slots = slot_marks.shape[1]
         summary = torch.cat([tokens[:, 0], slot_marks[..., FILLED], slot_marks[..., OFFERED]], dim=1)
         gate, refer = (layer(summary).unflatten(1, (slots, -1)) for layer in (self.gate, self.refer))
@@ -36,7 +38,7 @@ class PublishedHeads(nn.Module):
 
 
 class SharedHeads(nn.Module):
-    """One network for all slots, in which each looks over the tokens for itself.
+    """One network for all slots, in which each slot attends to the tokens in its own way.
 
     A slot's weights are the sum of its own and those of the words in its name, so `hotel-day` learns from
     every other `day` and every other `hotel`.
@@ -73,6 +75,7 @@ class SharedHeads(nn.Module):
     def forward(
         self, tokens: Tensor, mask: Tensor, token_marks: Tensor, slot_marks: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the logits of the gates, the spans and the referrals, as `TripPyOutput` has them."""
         weights = self.slot_weights(token_marks.new_tensor(self._has_part)).unflatten(1, (5 + len(GATES), -1))
         query, key, scorers, gates = weights[:, 0], weights[:, 1], weights[:, 2:5], weights[:, 5:]
         own = query + self.slot_marks(slot_marks)

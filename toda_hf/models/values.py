@@ -1,4 +1,4 @@
-"""Slot values: when two are the same, and where a text has one. This module needs only Python."""
+"""Compares slot values, and finds them in a text. This module needs only Python."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

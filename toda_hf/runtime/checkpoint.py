@@ -27,7 +27,7 @@ UNSAFE_SETTINGS = (
 
 
 def ready_model(model: str | Model, kind: type[Model], revision: str | None, device: str | None) -> Model:
-    """Return a model to run: a saved one on the best device, or one in memory where it is unless told."""
+    """Return a model on the given device. With none, a saved one goes to a GPU, and one in memory stays."""
     if isinstance(model, str):
         loaded = load_model(model, kind, revision=revision)
         _place_on(loaded, device)
@@ -49,7 +49,14 @@ def load_model(
     encoder_settings: Mapping[str, object] | None = None,
     revision: str | None = None,
 ) -> Model:
-    """Return a saved model of this kind, in full precision on the CPU, with its tokenizer."""
+    """Return a saved model in full precision on the CPU, with its tokenizer.
+
+    Args:
+        name: Its folder or Hub id.
+        kind: The class that it must be an instance of, such as `TaggerModel`.
+        encoder_settings: Changes to its encoder's config. Keys that the encoder lacks are passed over.
+        revision: A branch, tag or commit of the Hub repository.
+    """
     name = locate(name, revision)
     try:
         family, config = _read_config(name, kind, revision)

@@ -32,7 +32,7 @@ class DialogueAnnotator(Protocol[Result]):
 
 
 class Annotated(NamedTuple, Generic[Result]):
-    """A dialogue of the log with this number, and a result for each of its turns."""
+    """A dialogue, with the number of the log that it came from and a result for each of its turns."""
 
     log: int
     dialogue: Dialogue
@@ -104,7 +104,7 @@ def _with_progress(pieces: Iterable[Piece[Result]], turns: int) -> Generator[Pie
 
 
 class ResultsByRow(Generic[Result]):
-    """Gives the results of an input row, once it has drawn enough pieces to be sure of them.
+    """Gives the results for an input row, annotating further pieces until that row's dialogue is done.
 
     Args:
         store: Keeps the results of interleaved dialogues until their rows are asked for.

@@ -25,11 +25,13 @@ class TorchRunner:
         self.config = self._model.config
 
     def logits_of(self, dialogues: Sequence[Sequence[Turn]]) -> np.ndarray:
+        """Return `(dialogues, turns, outputs)` logits."""
         arrays = encode_for_tagging(dialogues, self._model.tokenizer, self.config)
         return self._model.logits_of(arrays, all_outputs=True)
 
     def next_logits(self, turn: Turn, state: Any) -> tuple[np.ndarray, Any]:
-        if has_own_forward(self._model):  # which keeps no state, so it reads the whole dialogue again
+        """Return one row of logits, and the state to pass with the dialogue's next turn."""
+        if has_own_forward(self._model):  # `forward` keeps no state, so it reads the whole dialogue again
             turns = (*(state or ()), turn)
             return self.logits_of([turns])[0, -1:], turns
         config = self.config

@@ -1,4 +1,4 @@
-"""Training examples and their order, alike in every process and after a resume."""
+"""Serves training examples in an order that is the same in every process, and after a resume."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -26,8 +26,10 @@ class EpochDataset(Dataset[Example]):
     """Examples that are changed afresh in each epoch.
 
     Args:
+        examples: The examples as they are before any noise.
         filler: An example that teaches nothing, to fill up an epoch's last batch.
         change: Adds noise to an example, from a generator that is seeded by the epoch and the example.
+        seed: Seeds that noise.
         length_of: If given, a batch holds examples of like length, and so little padding.
     """
 

@@ -1,4 +1,4 @@
-"""Keys and their values, from a YAML file or from flags. Values stay text until a key's type reads them."""
+"""Reads a recipe's keys from a YAML file or from flags. Values stay text until the recipe checks them."""
 
 from collections.abc import Hashable, Sequence
 from pathlib import Path
@@ -23,7 +23,7 @@ def read_keys(path: Path) -> Keys:
 
 
 class _TextLoader(yaml.BaseLoader):
-    """Leaves values as text for each key's own type to read: YAML takes `no` for false, `2e-3` for text."""
+    """Leaves every value as text, because YAML's own guesses take `no` for false and `2e-3` for text."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, object]:
         names = [key.value for key, _ in node.value]

@@ -63,7 +63,7 @@ def load_configs(recipe: Recipe, column: str) -> dict[str, DatasetDict]:
 
 
 def in_passes(dialogues: list[Item], passes: float, rng: random.Random) -> list[Item]:
-    """Return the dialogues so many times over. A fraction of a pass is a random sample."""
+    """Return the dialogues repeated `passes` times, where a fraction of a pass is a random sample."""
     return dialogues * int(passes) + rng.sample(dialogues, round(passes % 1 * len(dialogues)))
 
 

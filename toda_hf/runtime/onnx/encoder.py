@@ -17,6 +17,8 @@ class Encoder:
     """Adds a tagger's encoder to a graph.
 
     Args:
+        graph: The graph to add to.
+        saved: The tagger's settings and weights.
         quantised: Multiply in 8-bit integers. Each token gets a scale of its own, so that its result does not
             depend on the rest of the batch, as it would with one scale for a whole tensor.
     """

@@ -1,4 +1,4 @@
-"""An ONNX graph, written an operator at a time."""
+"""Builds an ONNX graph, one operator at a time."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -35,14 +35,17 @@ class Graph:
         return results if "num_outputs" in attributes else results[0]
 
     def input(self, name: str, dtype: type, shape: Shape) -> Value:
+        """Declare an input of the graph, and return it for operators to use."""
         self._graph.input.append(_describe(name, dtype, shape))
         return name
 
     def output(self, name: str, value: Value, shape: Shape) -> None:
+        """Make a value an output of the graph, under this name."""
         self._graph.node.append(helper.make_node("Identity", [value], [name]))
         self._graph.output.append(_describe(name, np.float32, shape))
 
     def to_bytes(self) -> bytes:
+        """Return the contents of an `.onnx` file."""
         return self._model.SerializeToString()
 
     def _constant(self, array: np.ndarray | np.generic) -> Value:

@@ -1,4 +1,4 @@
-"""All that follows the encoder, as ONNX operators: one more turn of each of several dialogues."""
+"""The layers after the encoder, as ONNX operators. One run tags the next turn of several dialogues."""
 
 import numpy as np
 
@@ -10,6 +10,8 @@ class Head:
     """Adds a tagger's heads to a graph.
 
     Args:
+        graph: The graph to add to.
+        saved: The tagger's settings and weights.
         with_outcomes: Follow the outcome too, if the model can, with an `outcome_state` of its own.
     """
 

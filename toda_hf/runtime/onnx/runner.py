@@ -1,4 +1,4 @@
-"""Runs a tagger in ONNX Runtime. Its graphs are made at start-up, so the weights have one source."""
+"""Runs a tagger in ONNX Runtime. Its graphs are built from the checkpoint, so no ONNX file is kept."""
 
 import os
 from collections import defaultdict
@@ -30,6 +30,7 @@ class OnnxRunner:
     """Runs a saved context model or TODA-BERT on the CPU.
 
     Args:
+        saved: The tagger's settings, weights and tokenizer.
         quantised: Run the encoder in 8 bits.
         cache_size: How many recent texts need not be encoded again.
     """
@@ -69,6 +70,7 @@ class OnnxRunner:
         return logits
 
     def next_logits(self, turn: Turn, state: np.ndarray | None) -> tuple[np.ndarray, np.ndarray | None]:
+        """Return one row of logits, and the state to pass with the dialogue's next turn."""
         return self._step(self._vectors([turn.text]), self._speaker_ids([turn]), state)
 
     def _speaker_ids(self, turns: Sequence[Turn]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The text of adaptive pre-training, and its cutting into blocks of tokens."""
+"""Gathers the text for adaptive pre-training, and cuts it into blocks of tokens."""
 
 import random
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ Talk = list[str]
 
 @dataclass
 class Texts:
-    """Dialogues as their turns' texts, to train on and to measure the loss on."""
+    """The dialogues to train on and those to measure the loss on, each as a list of its turns' texts."""
 
     train: list[Talk]
     validation: list[Talk]

@@ -40,6 +40,7 @@ class AdaptiveTrainer(TodaTrainer):
         return_outputs: bool = False,
         num_items_in_batch: torch.Tensor | int | None = None,
     ) -> torch.Tensor | tuple[torch.Tensor, ModelOutput]:
+        """Return the mean cross-entropy of the hidden tokens, over the batch of all processes."""
         labels, inner = inputs["labels"], self.language_model
         hidden = labels != IGNORED
         given = {name: inputs[name] for name in ("input_ids", "attention_mask")}

@@ -30,8 +30,8 @@ SHOWN_VALUES = 3
 class Step(NamedTuple):
     """One user turn to learn from: what the tracker knows by then, and the true state after it."""
 
-    memory: Memory  # which ends with the user's turn
-    state: State | None  # None teaches nothing
+    memory: Memory  # its latest turn is the user's
+    state: State | None  # None in a filler, which adds nothing to the loss
     unmarked: tuple[int, ...] = ()  # slots whose known values TripPy is not shown
 
 

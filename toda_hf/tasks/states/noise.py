@@ -1,4 +1,4 @@
-"""Invents values and hides known ones, so that a tracker copies by context and not only what it has seen."""
+"""Invents values and hides known ones in training, so that a tracker learns to copy values new to it."""
 
 import random
 import re
@@ -11,7 +11,7 @@ from toda_hf.tasks.states.examples import Step
 
 LINKS = ("of", "the", "and", "in", "a", "of the")
 LENGTHS = (1, 1, 2, 2, 3, 3, 4, 5)
-# Every value of training is a known one. Were they all marked as such, TripPy would never copy another.
+# In training, every value is a known one. If all were marked so, TripPy would never copy an unmarked one.
 UNMARKED_SHARE = 0.15  # of the turns and, in the others, of the slots
 
 
@@ -20,6 +20,7 @@ class StepNoise:
     """Changes a training step at random.
 
     Attributes:
+        slots: The model's slots, in its own order.
         value_noise: For each slot, the chance that a new value of it is swapped for an invented one.
         offer_dropout: The chance that the list of what the system offered is withheld.
         words: What invented values are made of.

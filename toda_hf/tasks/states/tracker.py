@@ -90,7 +90,10 @@ class Tracker(Annotator[Tracked, Memory]):
 
 
 class TrackerSession(LiveConversation[Tracked, Memory]):
-    """A conversation in progress, made by `Tracker.session`. It keeps the state and the last few turns."""
+    """A conversation in progress, made by `Tracker.session`.
+
+    It keeps the state and the last few turns, and can be pickled.
+    """
 
     @property
     def state(self) -> State:
@@ -110,5 +113,12 @@ class TrackerSession(LiveConversation[Tracked, Memory]):
                 whole message can stand in place of both it and `text`.
             text: What they said.
             values: What a system turn offers, if the bot knows.
+
+        Example:
+            ```python
+            session = Tracker("my-tracker").session()
+            session.add("system", "Is Old Mill all right?", values={"station": "Old Mill"})
+            session.add("user", "yes")["state"]
+            ```
         """
         return self._add(speaker, text, **({} if values is None else {"values": values}))

@@ -20,7 +20,7 @@ from toda_hf.training.trainer import TodaTrainer
 
 
 class TrackerTrainer(TodaTrainer):
-    """Validates as a tracker is used: turn after turn, from its own state."""
+    """Trains a tracker, and validates it as it is used: turn after turn, from its own earlier state."""
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -28,6 +28,7 @@ class TrackerTrainer(TodaTrainer):
         self._details: Results = {}  # of the latest evaluation; Trainer's logs hold only numbers
 
     def evaluate(self, *_: object, **__: object) -> dict[str, float]:
+        """Track the validation dialogues, and log and return the scores."""
         dialogues = cast(list[Dialogue], self.eval_dataset)
         tracked = track_dialogues([own.without_answers() for own in dialogues], self.tracker.changes_of)
         scores: Results = {
