@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from os import PathLike
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import torch
 from torch import nn
@@ -59,11 +59,11 @@ class EncoderModel(PortableModel):
         """Make `encoder` from its config, and return the width of its output."""
         self.encoder = self.encoder_class.from_config(self.config.encoder_config, trust_remote_code=False)
         if hasattr(self.encoder, "pooler"):
-            self.encoder.pooler = None  # type: ignore[assignment]  # each model pools in its own way
+            self.encoder.pooler = None  # each model pools in its own way
         return self.config.encoder_config.hidden_size
 
-    def get_input_embeddings(self) -> nn.Module:
-        return self.encoder.get_input_embeddings()
+    def get_input_embeddings(self) -> nn.Embedding:
+        return cast(nn.Embedding, self.encoder.get_input_embeddings())
 
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.encoder.set_input_embeddings(value)

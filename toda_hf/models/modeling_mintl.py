@@ -124,8 +124,8 @@ class MinTL(TrackerModel[MinTLInput]):
         logits = torch.cat([pad(part.logits, (0, 0, 0, width - part.logits.shape[1])) for part in parts])
         logits = logits[torch.cat([rows for rows, _ in groups]).argsort()]
         return MinTLOutput(
-            loss=loss,  # type: ignore[arg-type]
-            logits=logits,  # type: ignore[arg-type]
+            loss=loss,
+            logits=logits,
             encoder_hidden_states=encoded.hidden_states,
             decoder_hidden_states=parts[0].decoder_hidden_states,
             likeliest_ids=None if self.training else logits.argmax(-1),
@@ -211,7 +211,8 @@ class MinTL(TrackerModel[MinTLInput]):
 
     def _text(self, ids: Tensor | list[int]) -> str:
         with TOKENIZING:
-            return self.tokenizer.decode(ids, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+            text = self.tokenizer.decode(ids, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        return str(text)
 
 
 def _by_length(labels: Tensor) -> list[tuple[Tensor, int]]:

@@ -36,9 +36,9 @@ class TaggerOutput(TokenClassifierOutput):
         turn_vectors: `(dialogues, turns, width)`: what the classifier reads for each turn.
     """
 
-    loss: Tensor | None = None  # type: ignore[assignment]
-    logits: Tensor | None = None  # type: ignore[assignment]
-    hidden_states: tuple[Tensor, ...] | None = None  # type: ignore[assignment]
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    hidden_states: tuple[Tensor, ...] | None = None
     turn_vectors: Tensor | None = None
 
 

@@ -57,7 +57,7 @@ class TripPy(TrackerModel[TripPyInput]):
         super().__init__(config)
         self._build_encoder()
         self.dropout = nn.Dropout(config.classifier_dropout)
-        self.heads = HEADS[config.heads](config, self.encoder.get_input_embeddings().embedding_dim)
+        self.heads = HEADS[config.heads](config, self.get_input_embeddings().embedding_dim)
         self.post_init()
 
     def forward(

@@ -1,6 +1,6 @@
 """Loads the pre-trained part that a tracker or adaptive pre-training starts from."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from transformers import (
@@ -60,13 +60,15 @@ def load_base(
         if family := family_of(name):
             whole = load_model(name, family, dropouts)
             _check_architecture(getattr(whole.config, "encoder_config", None), name, is_t5)
-            return Base(whole.encoder, whole.tokenizer, whole)
+            return Base(cast(PreTrainedModel, whole.encoder), whole.tokenizer, whole)
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         _check_architecture(config, name, is_t5)
         config.update({key: value for key, value in dropouts.items() if hasattr(config, key)})
-        options = {"use_safetensors": True, "trust_remote_code": False, "dtype": torch.float32}
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        return Base(auto_class.from_pretrained(name, config=config, **options), tokenizer)
+        model = auto_class.from_pretrained(
+            name, config=config, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+        )
+        return Base(model, tokenizer)
     except TodaError as error:
         raise TodaError(f"base_model: {error}") from error
     except (OSError, ValueError) as error:

@@ -37,7 +37,7 @@ DEFAULTS: Keys = {
 def make_arguments(given: Keys, allows_fp16: bool = True) -> TrainingArguments:
     """Return a recipe's training arguments, with defaults that suit the hardware and the model."""
     on_cpu = given.get("use_cpu") or not torch.accelerator.is_available()
-    chosen = DEFAULTS | {"use_cpu": on_cpu, "dataloader_pin_memory": not on_cpu}
+    chosen: Keys = DEFAULTS | {"use_cpu": on_cpu, "dataloader_pin_memory": not on_cpu}
     if "bf16" not in given and "fp16" not in given:
         precision = native_precision(on_cpu)
         chosen |= {"bf16": precision == "bf16", "fp16": precision == "fp16" and allows_fp16}

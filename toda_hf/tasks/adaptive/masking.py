@@ -4,6 +4,7 @@ import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import cast
 
 from transformers import PreTrainedTokenizerBase
 
@@ -66,7 +67,8 @@ class Corruption:
 
     def __post_init__(self) -> None:
         self._special = set(self.tokenizer.all_special_ids)
-        self._sentinels = self.tokenizer.convert_tokens_to_ids([f"<extra_id_{n}>" for n in range(SENTINELS)])
+        names = [f"<extra_id_{number}>" for number in range(SENTINELS)]
+        self._sentinels = cast(list[int], self.tokenizer.convert_tokens_to_ids(names))
 
     def __call__(self, block: list[int], rng: random.Random) -> Pair:
         spans = choose_spans(block, self._special, MAX_SPAN, rng)

@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-from transformers import PreTrainedModel
-
 from toda_hf.hub.model_card import write_model_card
 from toda_hf.tasks.adaptive.recipe import CORRUPTION, AdaptiveRecipe
 from toda_hf.tasks.adaptive.text import Texts, corpus_texts, file_texts
-from toda_hf.tasks.adaptive.trainer import make_trainer, starting_model
+from toda_hf.tasks.adaptive.trainer import LanguageModel, make_trainer, starting_model
 from toda_hf.tasks.task import TrainerTask
 from toda_hf.training.job import Results
 from toda_hf.training.recipe import Keys
@@ -18,7 +16,7 @@ PAPER = (
 )
 
 
-class Adapting(TrainerTask[AdaptiveRecipe, Texts, PreTrainedModel]):
+class Adapting(TrainerTask[AdaptiveRecipe, Texts, LanguageModel]):
     """Goes on training a language model on unlabelled dialogues, before it learns another task."""
 
     noun = "adapted model"
@@ -33,7 +31,7 @@ class Adapting(TrainerTask[AdaptiveRecipe, Texts, PreTrainedModel]):
         return bool(keys.get("objective"))
 
     def save(
-        self, folder: Path, model: PreTrainedModel, recipe: AdaptiveRecipe, examples: Texts, results: Results
+        self, folder: Path, model: LanguageModel, recipe: AdaptiveRecipe, examples: Texts, results: Results
     ) -> None:
         model.save_pretrained(folder)
         model.tokenizer.save_pretrained(folder)

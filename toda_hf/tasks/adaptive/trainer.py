@@ -2,11 +2,17 @@
 
 import random
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch.nn.functional import cross_entropy
-from transformers import AutoModelForMaskedLM, AutoModelForSeq2SeqLM, PreTrainedModel, TrainingArguments
+from transformers import (
+    AutoModelForMaskedLM,
+    AutoModelForSeq2SeqLM,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+    TrainingArguments,
+)
 from transformers.utils import ModelOutput
 
 from toda_hf.data.errors import TodaError
@@ -18,6 +24,12 @@ from toda_hf.tasks.adaptive.text import Texts, in_blocks
 from toda_hf.training.encoders import load_base
 from toda_hf.training.epochs import EpochDataset
 from toda_hf.training.trainer import TodaTrainer
+
+
+class LanguageModel(PreTrainedModel):
+    """For type annotations: any masked language model or T5, once it has been given its tokenizer."""
+
+    tokenizer: PreTrainedTokenizerBase
 
 
 class AdaptiveTrainer(TodaTrainer):
@@ -60,7 +72,7 @@ class AdaptiveTrainer(TodaTrainer):
         return (loss, outputs) if return_outputs else loss
 
 
-def starting_model(recipe: AdaptiveRecipe, examples: Texts) -> PreTrainedModel:
+def starting_model(recipe: AdaptiveRecipe, examples: Texts) -> LanguageModel:
     """Return the base model with the layers that its objective needs, and its tokenizer."""
     is_t5 = recipe.objective == CORRUPTION
     model, tokenizer, whole = load_base(recipe, AutoModelForSeq2SeqLM if is_t5 else AutoModelForMaskedLM)
@@ -69,12 +81,13 @@ def starting_model(recipe: AdaptiveRecipe, examples: Texts) -> PreTrainedModel:
         model.base_model.load_state_dict(encoder.state_dict(), strict=False)
     if ("<extra_id_0>" not in tokenizer.get_vocab()) if is_t5 else tokenizer.mask_token_id is None:
         raise TodaError(f"base_model: {recipe.base_model} has no token to hide text with.")
+    model = cast(LanguageModel, model)
     model.tokenizer = tokenizer
     return model
 
 
 def make_trainer(
-    recipe: AdaptiveRecipe, arguments: TrainingArguments, examples: Texts, model: PreTrainedModel
+    recipe: AdaptiveRecipe, arguments: TrainingArguments, examples: Texts, model: LanguageModel
 ) -> AdaptiveTrainer:
     """Return a trainer that hides other tokens of the texts in each epoch."""
     tokenizer, seed = model.tokenizer, recipe.data_seed

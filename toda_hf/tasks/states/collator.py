@@ -87,11 +87,12 @@ class TrackerCollator:
         """
         found, true = prediction.predictions, prediction.label_ids
         if isinstance(self.model, MinTL):
-            return {"turn_accuracy": float(((found == true) | (true == IGNORED)).all(1).mean())}
-        gate = found[0].argmax(2)
-        right = _is_right(found[0], true[0], axis=2)
-        right &= (gate != SPAN) | _is_right(found[1], true[1], axis=1).all(2)
-        right &= (gate != REFER) | _is_right(found[2], true[2], axis=2)
+            return {"turn_accuracy": float(np.all((found == true) | (true == IGNORED), axis=1).mean())}
+        gates, spans, referrals = zip(found, true, strict=True)  # each holds logits and labels
+        chosen = gates[0].argmax(2)
+        right = _is_right(*gates, axis=2)
+        right &= (chosen != SPAN) | _is_right(*spans, axis=1).all(2)
+        right &= (chosen != REFER) | _is_right(*referrals, axis=2)
         return {"turn_accuracy": float(right.all(1).mean())}
 
 

@@ -6,6 +6,7 @@ from toda_hf.data.errors import TodaError
 from toda_hf.models.families import TRACKERS
 from toda_hf.models.modeling_mintl import MinTL
 from toda_hf.models.modeling_tracker import TrackerModel
+from toda_hf.models.modeling_trippy import TripPy
 from toda_hf.tasks.states.examples import StateExamples
 from toda_hf.tasks.states.recipe import TrackerRecipe
 from toda_hf.training.encoders import load_base
@@ -25,8 +26,8 @@ def starting_model(recipe: TrackerRecipe, examples: StateExamples) -> TrackerMod
         known = {slot: list(dict.fromkeys(own + had[slot])) for slot, own in known.items()}
     model = family.from_encoder(encoder, known_values=known, **settings)
     model.tokenizer = tokenizer
-    if earlier and getattr(earlier.config, "heads", None) == recipe.slot_heads:
-        model.heads.load_state_dict(earlier.heads.state_dict())
+    if isinstance(earlier, TripPy) and earlier.config.heads == recipe.slot_heads:
+        model.heads, model.config.head_size = earlier.heads, earlier.config.head_size
     if isinstance(model, MinTL) and len(model.slots_by_name) < len(known):
         raise TodaError("T5 cannot spell the slots' names so that they differ. Name them in English letters.")
     return model
