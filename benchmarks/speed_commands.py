@@ -50,9 +50,7 @@ def scaling(data: str) -> dict[str, float]:
         log, out = Path(folder, "log.csv"), Path(folder, "tagged.jsonl")
         for size in (SMALL, LARGE):
             write_rows(Replay(partial(_busy_log, turns, size)), log)
-            measures[size] = _seconds_and_megabytes(
-                [TODA, "tag", str(log), "--device", "cpu", "-o", str(out)]
-            )
+            measures[size] = seconds_and_megabytes([TODA, "tag", str(log), "--device", "cpu", "-o", str(out)])
     figures: dict[str, float] = {}
     for unit, small, large in zip(("seconds", "megabytes"), *measures.values(), strict=True):
         figures |= {f"{unit}: {SMALL:,} turns": small, f"{unit}: {LARGE:,} turns": large}
@@ -69,7 +67,7 @@ def _busy_log(turns: Turns, size: int) -> Iterator[dict[str, Any]]:
         yield turn if row % NEW_TEXT_EVERY else turn | {"text": f"{turn['text']} {row}"}
 
 
-def _seconds_and_megabytes(words: list[str]) -> tuple[float, float]:
+def seconds_and_megabytes(words: list[str]) -> tuple[float, float]:
     started, peak = time.perf_counter(), 0
     with psutil.Popen(words, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
