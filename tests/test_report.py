@@ -156,7 +156,7 @@ def test_a_log_past_the_limit_keeps_every_figure_and_a_stated_sample(visit, tmp_
     page = visit(make_report(desk_rows(), tmp_path))
     expect(page.locator(".tile .value").first).to_have_text("50% 30 of 60")
     page.get_by_role("link", name="Conversations", exact=True).click()
-    kept = page.locator("#rows .id").all_inner_texts()
+    kept = page.evaluate("data.conversations.map(({ id }) => id)")
     assert 12 <= len(kept) <= 30
     assert any(name.startswith("resolved") for name in kept)
     expect(page.locator("#sampled")).to_contain_text(f"holds the transcripts of {len(kept)}")

@@ -7,7 +7,8 @@ function outcomeBadge(name) {
 }
 
 const list = (() => {
-  const PAGE_ROWS = 50;
+  const PAGE_ROWS = 15; // about a screenful: each letter of a search draws them anew
+  const MAX_ROWS_TO_OPEN = 500; // a link to a conversation further down does not draw all the rows above it
   const EXCERPTS = 2;
   const [pane, rows] = [byId("list"), byId("rows")];
   const headers = [...pane.querySelectorAll("th[data-sort]")];
@@ -75,7 +76,8 @@ const list = (() => {
       pane.scrollTop = 0;
       scrollTo(0, 0); // on a narrow screen, it is the page that scrolls
     }
-    addRows(place?.rows ?? 0);
+    const openAt = state.open ? found.findIndex(({ id }) => id === state.open) : -1;
+    addRows(Math.max(place?.rows ?? 0, openAt < MAX_ROWS_TO_OPEN ? openAt + 1 : 0));
     rows.querySelector("[aria-current]")?.removeAttribute("aria-current");
     rowOf(state.open)?.setAttribute("aria-current", "true");
     if (place) pane.scrollTop = place.list;
@@ -92,6 +94,7 @@ const list = (() => {
     if (!target.closest("a") && getSelection().isCollapsed) target.closest("tr").querySelector("a").click();
   };
   rows.addEventListener("focusin", ({ target }) => rows.lastChild.contains(target) && addRows());
+  new IntersectionObserver((changes) => changes.at(-1).isIntersecting && addRows()).observe(byId("more"));
   byId("more").onclick = () => {
     const last = rows.lastChild;
     addRows();
