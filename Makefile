@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 demo: $(INSTALLED)
 	$(BIN)/toda tag examples/support_chats.csv
-	$(BIN)/toda report examples/help_desk.csv --by team
+	$(BIN)/toda report examples/help_desk.csv --reasons examples/reasons.yaml --by team
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow"
