@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 
+import toda_hf
 from conftest import ROOT, python, toda
 from toda_hf import DEFAULT_MODEL
 from toda_hf.logs.named.registry import formats
@@ -48,7 +49,7 @@ def test_examples_run(page, dataset, encoder, t5, tmp_path, monkeypatch):
             exec(code, names)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
@@ -56,6 +57,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
             assert anchor in [re.sub(r"[^\w -]", "", name).lower().replace(" ", "-") for name in headings]
+
+
+def test_every_public_name_is_in_the_reference():
+    reference = "".join(page.read_text() for page in (ROOT / "docs" / "reference").glob("*.md"))
+    assert set(re.findall(r"(?m)^::: toda_hf.*\.(\w+)$", reference)) >= set(toda_hf.__all__)
 
 
 def test_every_key_of_a_recipe_is_explained():
