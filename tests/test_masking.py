@@ -37,6 +37,8 @@ def masked_record(record):
         ("Write to t.quill+shop@example.co.uk.", "Write to [EMAIL_1]."),
         ("tquill at example dot com", "[EMAIL_1]"),
         ("Call +44 (0)20 7946 0018 or 555-0142.", "Call [PHONE_1] or [PHONE_2]."),
+        ("Call (917)555-0142x4501", "Call [PHONE_1]"),
+        ("8841207,2,paid", "[ID_1],2,paid"),
         ("Call 020\u00a07946\u20110018", "Call [PHONE_1]"),
         ("Card 4111 1111 1111 1112, mistyped", "Card [CARD_1], mistyped"),
         ("The card ending in 2024", "The card ending in [ID_1]"),

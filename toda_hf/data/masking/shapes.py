@@ -33,7 +33,7 @@ DATE = (
     r"|(?:19|20)\d\d[-/](?:(?:19|20)\d\d|[01]\d|q[1-4]|w\d\d)|[01]?\d/20\d\d"
 )
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?: ?[ap]m)?(?:z|\ ?[+-]\d\d:?\d\d)?"
-AMOUNT = r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d+)?|\d{1,12}[.,]\d\d?|\d{1,12}\.\d{1,20}"
+AMOUNT = r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d+)?|\d{1,5},\d\d?|\d{1,12}\.\d{1,20}"
 PATTERNS = {
     "placeholder": rf"(?-i:\[(?:{'|'.join(KINDS)})_\d+\])",
     "blob": r"(?<![\w+/])(?=[a-z+/]{0,40}\d)[a-z\d+/]{200,}=*",  # an image or a file, in base64
@@ -54,8 +54,8 @@ PATTERNS = {
     rf"|[$£€¥₹]\ ?\d[\d,.]*|(?<![\w.+-])(?:{AMOUNT})(?![\w]|[-.]\d)"
     rf"|(?<![\w-])\d{{1,5}}[-\ ]?(?:{UNITS})(?![\w-])",
     # Groups of digits, of which only the first may be a single digit unless there is a country code.
-    "digits": r"(?<![\w+-])(?:(?:\+\d{1,3}|00\d\d)(?:[-.\ ]?\(?\d{1,12}\)?){1,6}|(?:\d[-.\ ])?"
-    r"(?:\(\d{2,5}\)[-.\ ]?|\d{2,8}[-.\ ])\d{2,8}(?:[-.\ ]\d{2,8}){0,6})(?![\w]|[-:/]\w)",
+    "digits": r"(?<![\w+-])(?:(?:\+\d{1,3}|00\d\d)(?:[-.\ ]?\(?\d{1,15}+\)?){1,8}|(?:\d[-.\ ])?"
+    r"(?:\(\d{2,5}\)[-.\ ]?|\d{2,8}[-.\ ])\d{2,8}(?:[-.\ ]\d{2,8}){0,6})(?:x\d{1,6})?(?![\w]|[-:/]\w)",
     "code": r"(?<![\w])(?=[\w-]{0,80}\d)\w+(?:-\w+)*",
 }
 SHAPE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in PATTERNS.items()), re.IGNORECASE)
