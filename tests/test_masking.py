@@ -110,6 +110,16 @@ def test_a_key_gives_away_what_has_no_shape():
     }
 
 
+def test_a_known_name_is_masked_under_every_key():
+    keys = ("speaker", "from", "name", "team", "subject", "anything")
+    assert set(masked_record(dict.fromkeys(keys, "Thimble")).values()) == {"[NAME_1]"}
+
+
+def test_another_language_gets_a_warning():
+    with pytest.warns(UserWarning, match="made for English"):
+        masked_turns(*["Hi Ludmila, je voudrais savoir pourquoi votre colis est perdu"] * 30)
+
+
 def test_fields_that_people_group_and_count_by_stay_as_they_are():
     record = {
         "model": "gpt-4o-2024-08-06",

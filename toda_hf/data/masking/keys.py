@@ -50,7 +50,7 @@ RULES = {
     Holds.CATEGORY: r"(?:team|group|queue|department|inbox|channel|brand|model|version|task"
     r"|tool|function|role|type|status|category|labels?|intents?|acts|signals|tags?|language|locale|priority"
     r"|plan)(?: ?(?:name|id))?",
-    Holds.MEASURE: r"(?:date|time)?(?:time|stamp|date|timestamp)s?|ts|at|created|updated|sent|start|end"
+    Holds.MEASURE: r"(?:date|time|unix)?(?:time|stamp|date|timestamp)s?|ts|at|created|updated|sent|start|end"
     r"|epoch|nano|ms|millis|sec|secs|seconds|minutes|duration|latency|wait|amount|price|total|cost|balance|fee"
     r"|cents|count|quantity|tokens|size|bytes|score|rating|csat|reward|index|seed|turn(?: ?(?:id|number))?",
     Holds.TITLE: "names?",

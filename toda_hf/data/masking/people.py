@@ -1,6 +1,7 @@
 """Finds people's names in text, word by word, and remembers them for the rest of the log."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 
@@ -33,6 +34,7 @@ BETWEEN_NAMES = re.compile(
 AFTER_ARTICLE = re.compile(r"\b(?:an?|the|some|any) (\w+)")
 NOBODY = plain_set("speaker spk participant channel ch team unknown anonymous default none null true false")
 THING_SHARE = 0.15
+MAX_STRANGE_SHARE, MIN_JUDGED_WORDS = 0.3, 200
 MAX_ANSWER_CHARACTERS = 120
 SPACY_CHARACTERS, SPACY_BATCH = 5000, 500
 
@@ -112,6 +114,14 @@ class People:
     def finish(self) -> list[str]:
         """Return every name that has been learned, in lower case."""
         self._run_spacy()
+        words = self._uses.total()
+        strange = sum(uses for word, uses in self._uses.items() if not self._english.is_ordinary(word))
+        if words >= MIN_JUDGED_WORDS and strange > MAX_STRANGE_SHARE * words:
+            warnings.warn(
+                f"{strange / words:.0%} of the words are in no English dictionary. Masking is made for "
+                "English, and takes many words of other languages for names.",
+                stacklevel=2,
+            )
         return list(self._known)
 
     def _run_spacy(self) -> None:
@@ -125,7 +135,9 @@ class People:
         english, lower = self._english, word.casefold()
         if self.is_role(word):
             return False
-        if holds is Holds.NAME or english.is_first_name(lower) or not english.is_ordinary(lower):
+        if holds is Holds.NAME or lower in self._certain or self._needs_no_sign(word):
+            return True
+        if english.is_first_name(lower) or not english.is_ordinary(lower):
             return True
         if word[0].isupper():
             return (
