@@ -101,8 +101,8 @@ def _tagged(
             results = tagger.annotate_dialogues(
                 [dialogue.without_answers() for dialogue in piece], bar.update
             )
-            piece = list(map(masker.mask_dialogue, piece)) if masker else piece
-            for dialogue, tags in zip(piece, results, strict=True):
+            for as_said, tags in zip(piece, results, strict=True):
+                dialogue = masker.mask_dialogue(as_said) if masker else as_said
                 spoken = [(at, entry) for at, entry in enumerate(dialogue.entries) if isinstance(entry, Turn)]
                 turns = [
                     TaggedTurn(
@@ -110,7 +110,7 @@ def _tagged(
                     )
                     for (at, turn), tag in zip(spoken, tags, strict=True)
                 ]
-                review = reviewer.review_tagged(dialogue, tags) if reviewer else None
+                review = reviewer.review_tagged(dialogue, tags, as_said) if reviewer else None
                 yield Conversation(
                     _with_prediction(dialogue, review), turns, review, [[] for _ in dialogue.entries]
                 )

@@ -115,9 +115,7 @@ class Reviewer:
                 for number, dialogue, tags in piece:
                     if tags:  # tool events alone are no conversation
                         shown = masker.mask_dialogue(dialogue) if masker else dialogue
-                        review = self.review_tagged(shown, tags)
-                        if masker:  # the model learnt the words as they were said
-                            review.prediction = self._predict(dialogue, tags)
+                        review = self.review_tagged(shown, tags, as_said=dialogue)
                         review.source = names[number] if len(logs) > 1 else None
                         yield Reviewed(shown, tags, review)
 
@@ -127,8 +125,13 @@ class Reviewer:
             for dialogue, tags in zip(piece, self.tagger.annotate_dialogues(piece), strict=True):
                 yield Reviewed(dialogue, tags, self.review_tagged(dialogue, tags))
 
-    def review_tagged(self, dialogue: Dialogue, tags: Sequence[Tag]) -> Review:
-        """Return the review, without a reason, of a conversation that this reviewer's tagger has tagged."""
+    def review_tagged(
+        self, dialogue: Dialogue, tags: Sequence[Tag], as_said: Dialogue | None = None
+    ) -> Review:
+        """Return the review, without a reason, of a conversation that this reviewer's tagger has tagged.
+
+        `as_said` is a masked conversation's original, whose words a model of an own outcome has learnt.
+        """
         if not tags:
             raise TodaError(f"The conversation {dialogue.id!r} has no turns to review.")
         judgement = judge(tags)
@@ -160,7 +163,7 @@ class Reviewer:
             first_reply_seconds=waits[0] if waits else None,
             median_reply_seconds=median(waits) if waits else None,
             longest_reply_seconds=max(waits, default=None),
-            prediction=self._predict(dialogue, tags),
+            prediction=self._predict(as_said or dialogue, tags),
         )
 
     def assign_reasons(self, reviews: Sequence[Review]) -> list[Reason]:
