@@ -127,10 +127,10 @@ class Log:
         if left:
             raise TodaError(f"{self.name} was cut short while it was being read. Try again on a copy.")
 
-    def refill(self, entries: Iterable[Entry], title: str, **columns: str) -> None:
-        """Replace the rows with ones that know their conversation, and have their parts in these columns."""
+    def refill(self, entries: Iterable[Entry], title: str, layout: Layout) -> None:
+        """Replace the rows with ones that know their conversation, and that this layout describes."""
         self.entries, self.title = entries, title
-        self.layout = replace(self.layout, id_column="", **columns)
+        self.layout = replace(layout, id_column="")
         vars(self).pop("_shape", None)
 
     def own_cells(self, entry: Entry) -> Row:

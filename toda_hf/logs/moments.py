@@ -54,7 +54,7 @@ def read_moment(text: str, day_first: bool = False) -> datetime | None:
 def spelt(moment: datetime | None) -> str | None:
     """Return a time in ISO 8601, without a zone or a date that its log did not give."""
     if moment is None or moment.tzinfo is not NO_ZONE:
-        return moment and moment.isoformat()
+        return moment.isoformat() if moment else None
     return (moment.time() if moment.date() == NO_DATE.date() else moment.replace(tzinfo=None)).isoformat()
 
 

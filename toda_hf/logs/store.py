@@ -37,6 +37,7 @@ class Stored(NamedTuple):
     item: Turn | ToolCall | ToolResult | Row  # the last holds cells that may be the dialogue's fields
 
     def to_json(self) -> str:
+        item: list[object]
         match self.item:
             case Turn() as turn:
                 item = ["turn", turn.speaker, turn.text, turn.labels, turn.signals, turn.values, turn.state]

@@ -82,7 +82,8 @@ class TurnTimes:
         day_first = self._times.day_first(at)
         # "00:05" at a conversation's start counts minutes and seconds of a recording.
         counts_minutes = bool(re.fullmatch(r"00?:\d\d(\.\d+)?", next(filter(None, texts), "")))
-        moments, latest = [], None
+        moments: list[datetime | None] = []
+        latest = None
         for text in texts:
             if counts_minutes and (offset := MINUTES_AND_SECONDS.fullmatch(text)):
                 moments.append(NO_DATE + timedelta(minutes=int(offset[1]), seconds=float(offset[2])))

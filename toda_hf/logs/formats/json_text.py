@@ -31,10 +31,9 @@ def json_records(log: Log, text: str) -> list[Record]:
     if len(records) == 1:
         document = _by_rows(records[0][0], log)
         log.is_one_record = not isinstance(document, list)
-        items = [] if log.is_one_record else enumerate(document, start=1)
-        records = (
-            [Record(document, "")] if log.is_one_record else [Record(item, f"item {n}") for n, item in items]
-        )
+        if not isinstance(document, list):
+            return [Record(document, "")]
+        return [Record(item, f"item {number}") for number, item in enumerate(document, start=1)]
     return records
 
 

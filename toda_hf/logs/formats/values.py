@@ -27,7 +27,7 @@ def columns_of(rows: Iterable[Row]) -> list[str]:
     return sorted(columns, key=set(last or ()).__contains__)
 
 
-def table_of(rows: Iterable[Row], leading: Sequence[str] = ()) -> Iterator[list[object]]:
+def table_of(rows: Iterable[Row], leading: Sequence[str] = ()) -> Iterator[Sequence[object]]:
     """Give the header, which starts with `leading`, and then each row's values. The rows are read twice."""
     columns = list(dict.fromkeys([*leading, *columns_of(rows)]))
     yield columns

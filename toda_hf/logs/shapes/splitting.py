@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.labels import SYSTEM
@@ -61,5 +62,6 @@ def split_rows(
                 row = ids | entry.row | cells
                 yield Entry(row, entry.place, dialogue_id, row if owns_row else cells)
 
-    log.refill(Replay(entries), title, text_column=keys["text"], speaker_column=keys["speaker"])
+    layout = replace(log.layout, text_column=keys["text"], speaker_column=keys["speaker"])
+    log.refill(Replay(entries), title, layout)
     log.is_nested, log.split_columns = False, {*columns, *filter(None, [conversations.column, own_id])}

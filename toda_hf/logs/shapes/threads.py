@@ -82,7 +82,7 @@ def follow_threads(log: Log) -> None:
     if has_ids:
         log.entries = Replay(entries)
     else:
-        log.refill(Replay(entries), f"threads of replies (by {parent!r})")
+        log.refill(Replay(entries), f"threads of replies (by {parent!r})", log.layout)
     log.is_threaded = True
 
 
