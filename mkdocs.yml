@@ -75,11 +75,12 @@ plugins:
           paths: [.]
           options:
             docstring_section_style: list
-            docstring_options: {warn_missing_types: false}
+            docstring_options: {warn_missing_types: false, returns_multiple_items: false, returns_named_value: false}
             filters: ["!^_"]
             members_order: source
             merge_init_into_class: true
             separate_signature: true
+            show_attribute_values: false
             show_bases: false
             show_root_heading: true
             show_root_full_path: false

@@ -40,7 +40,7 @@ WORD_OR_MARK = r"\w+|[?!]"
 
 
 def labelled_turns(dialogues: list[Turns]) -> dict[str, Turns]:
-    """By speaker, each with the text of the turn before it."""
+    """Return each speaker's labelled turns, each with the text of the turn before it as `previous`."""
     groups = defaultdict(list)
     for turns in dialogues:
         for before, turn in pairwise([{"text": ""}, *turns]):

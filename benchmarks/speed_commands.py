@@ -44,7 +44,7 @@ def start_up(data: str) -> dict[str, float]:
 
 
 def scaling(data: str) -> dict[str, float]:
-    """From CSV to JSON Lines."""
+    """Measure the time and memory of `toda tag` on a small and a large CSV, written as JSON Lines."""
     turns, measures = sgd_turns(data, 1000), {}
     with TemporaryDirectory() as folder:
         log, out = Path(folder, "log.csv"), Path(folder, "tagged.jsonl")
@@ -59,7 +59,7 @@ def scaling(data: str) -> dict[str, float]:
 
 
 def _busy_log(turns: Turns, size: int) -> Iterator[dict[str, Any]]:
-    """The same dialogues over and over, interleaved. A number makes some texts new, as the cache sees it."""
+    """Yield the same dialogues over and over, interleaved. Some texts get a number, to miss the cache."""
     dialogues = [dialogue["turns"] for dialogue in group_dialogues(turns)]
     mixed = [turn for position in zip_longest(*dialogues) for turn in position if turn]
     copies = (turn | {"dialogue_id": f"{turn['dialogue_id']}-{n}"} for n in count() for turn in mixed)

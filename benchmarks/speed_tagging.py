@@ -27,7 +27,7 @@ ROUNDS = 3  # each times every contender once, so that a slow spell of the machi
 
 
 def sgd_turns(data: str, count: int) -> Turns:
-    """Whole dialogues from all over the test split, of about this many turns."""
+    """Return about this many turns, as whole dialogues from all over SGD's test split."""
     dialogues = read_rows(load_config(data, "sgd-universal")["test"])
     step = max(sum(map(len, dialogues)) // count, 1)
     keys = ("dialogue_id", "speaker", "text")
@@ -91,7 +91,7 @@ def thesis_batch(tokenizer: Any, texts: list[str]) -> Any:
 
 
 def _udat(data: str) -> Tagger:
-    """Barely trained: its speed does not depend on its weights."""
+    """Return a U-DAT trained for one step, since its speed does not depend on its weights."""
     keys = {"model": "udat", "data": data, "config": {"sgd-universal": 0.1}, "max_steps": 1}
     with TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
         train(make_recipe(keys | {"output_dir": folder, "max_eval_dialogues": 1, "disable_tqdm": True}))
@@ -99,13 +99,13 @@ def _udat(data: str) -> Tagger:
 
 
 def _matrix_throughput(side: int = 2048) -> float:
-    """Multiplications a second, at best."""
+    """Return the multiplications a second in the fastest of ten matrix products."""
     matrix = torch.rand(side, side)
     return side**3 / min(seconds(lambda: matrix @ matrix) for _ in range(10))
 
 
 def live(data: str) -> dict[str, float]:
-    """The 2nd and the 200th turn have the same text."""
+    """Time the 2nd and the 200th turn of a live session, which are given the same text."""
     turns = sgd_turns(data, 400)[:200]
     turns[-1] = turns[1]
     tagger = Tagger(backend="onnx", cache_size=0)
@@ -123,7 +123,7 @@ def live(data: str) -> dict[str, float]:
 
 
 def quality(data: str) -> dict[str, float]:
-    """Against the recorded scores of torch in fp32, on whole test splits."""
+    """Return how far the 8-bit micro F1 is from the recorded one of torch in fp32, on whole test splits."""
     exact = json.loads((Path(__file__).with_name("results") / "bundled.json").read_text(encoding="utf-8"))
     fast = evaluate_dataset(Tagger(backend="onnx"), data, "universal", "test", system_acts=False).results
     scores = {(result["corpus"], result["speaker"]): result["micro_f1"] for result in fast}

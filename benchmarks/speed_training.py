@@ -32,7 +32,7 @@ class _Stopwatch(TrainerCallback):
 
     @property
     def turns_a_second(self) -> float:
-        """Without the first step, which sets up the optimizer."""
+        """The speed of training, without the first step, which sets up the optimizer."""
         return THESIS_BATCH * (len(self.times) - 1) / (self.times[-1] - self.times[0])
 
 

@@ -36,7 +36,7 @@ def linear(config: str, share: float = 1, speaker: str = "user") -> list[Row]:
 
 
 def finished(grid: str) -> list[tuple[Cell, list[Row]]]:
-    """The runs of each cell that has any, its seeds together."""
+    """Return each cell of the grid that has been run, with its runs for all seeds."""
     cells, _ = read_grid(ROOT / "recipes" / "grids" / f"{grid}.yaml", {})
     return by_seeds(cells, read_results(RESULTS / f"{grid}.jsonl", "test"))
 

@@ -43,6 +43,7 @@ __all__ = [
 ]
 
 DEFAULT_MODEL = str(Path(__file__).parent / "default_model")
+"""The folder of the bundled tagger, for `ContextTagger.from_pretrained(DEFAULT_MODEL)`."""
 
 # Imported on first use, so that `toda --help` does not wait for torch.
 _MODULES = {

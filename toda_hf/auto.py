@@ -1,4 +1,14 @@
-"""`import toda_hf.auto` tells transformers of toda's models and pipelines, so no remote code is needed."""
+"""Importing this module tells transformers of toda's models and pipelines, so no remote code is needed.
+
+Example:
+    ```python
+    import toda_hf.auto
+    from transformers import pipeline
+
+    tag = pipeline("dialogue-acts", model=toda_hf.DEFAULT_MODEL)
+    tag([{"speaker": "user", "text": "yes please"}])
+    ```
+"""
 
 import transformers
 from transformers.pipelines import PIPELINE_REGISTRY

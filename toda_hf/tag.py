@@ -1,4 +1,10 @@
-"""`accelerate launch -m toda_hf.tag FILE... [flags]`: `toda tag`, shared among processes."""
+"""Runs `toda tag`, with the same flags, and shares the dialogues among the processes of `accelerate`.
+
+Example:
+    ```sh
+    accelerate launch -m toda_hf.tag examples/help_desk.csv -o tagged.parquet
+    ```
+"""
 
 import sys
 

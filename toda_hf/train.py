@@ -1,4 +1,10 @@
-"""`accelerate launch -m toda_hf.train RECIPE.yaml [--key value...]`, which `toda train` also runs."""
+"""Trains from a recipe, on as many devices as `accelerate` launches it on. `toda train` also runs it.
+
+Example:
+    ```sh
+    accelerate launch -m toda_hf.train recipes/trippy-sim-m.yaml --seed 1
+    ```
+"""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""`toda acts`."""
+"""The command `toda acts`, which prints what each label means."""
 
 from toda_hf.data.labels import DEFINITIONS, OUTCOME_DEFINITIONS, SIGNAL_DEFINITIONS, SPEAKERS, may_perform
 

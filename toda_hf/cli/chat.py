@@ -1,4 +1,4 @@
-"""`toda chat`."""
+"""The command `toda chat`, which tags turns as they are typed."""
 
 import io
 import logging

@@ -1,4 +1,4 @@
-"""`toda check`."""
+"""The command `toda check`, which holds conversations to rules."""
 
 import logging
 import sys

@@ -1,4 +1,4 @@
-"""`toda compare`."""
+"""The command `toda compare`, which compares logs or the parts of one."""
 
 import logging
 import sys

@@ -1,4 +1,4 @@
-"""`toda evaluate`."""
+"""The command `toda evaluate`, which scores a model on labelled dialogues."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`toda export`."""
+"""The command `toda export`, which writes a tagger as ONNX."""
 
 import logging
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`toda read`."""
+"""The command `toda read`, which shows the turns that toda finds in a log."""
 
 import logging
 import sys

@@ -1,4 +1,4 @@
-"""`toda report`."""
+"""The command `toda report`, which writes an HTML page about a log."""
 
 import logging
 from pathlib import Path

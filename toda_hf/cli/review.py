@@ -1,4 +1,4 @@
-"""`toda review`."""
+"""The command `toda review`, which gives a row for each conversation."""
 
 import logging
 import sys

@@ -1,4 +1,4 @@
-"""`toda serve`."""
+"""The command `toda serve`, which answers other programs' requests."""
 
 import os
 from importlib.util import find_spec

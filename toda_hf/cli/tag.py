@@ -1,4 +1,4 @@
-"""`toda tag`."""
+"""The command `toda tag`, which adds acts and signals to a log."""
 
 from typing import Annotated
 

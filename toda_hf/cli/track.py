@@ -1,4 +1,4 @@
-"""`toda track`."""
+"""The command `toda track`, which adds the dialogue state to a log."""
 
 from typing import Annotated
 

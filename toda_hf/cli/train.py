@@ -1,4 +1,4 @@
-"""`toda train`."""
+"""The command `toda train`, which trains from a recipe or from a labelled log."""
 
 import json
 import sys

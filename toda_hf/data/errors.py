@@ -5,7 +5,16 @@ from difflib import get_close_matches
 
 
 class TodaError(ValueError):
-    """A mistake in the input, told in one line that names the place and the mend."""
+    """toda raises this `ValueError` for a mistake in the input. Its one line says where, and what to do.
+
+    Example:
+        ```python
+        try:
+            rows = review("export.csv")
+        except TodaError as error:
+            print(error)
+        ```
+    """
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

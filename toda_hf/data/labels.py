@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 USER = "user"
+"""The speaker who wants something: the customer, or whoever talks to the bot."""
 SYSTEM = "system"
+"""The speaker who serves the user, whether a person or a bot."""
 SPEAKERS = (USER, SYSTEM)
 
 
@@ -64,6 +66,7 @@ DEFINITIONS = {
     "sys-offer": Definition("Proposes one option or several.", ("How about the Harbour Inn?",)),
 }
 ACTS = tuple(DEFINITIONS)
+"""The names of the 20 universal dialogue acts, in the dataset's order. `toda acts` defines each."""
 
 SIGNAL_DEFINITIONS = {
     "problem": SignalDefinition(

@@ -48,7 +48,7 @@ class Shape(NamedTuple):
 
 @dataclass
 class Tally:
-    """Rows of one kind, for a warning."""
+    """Counts the rows that have something in common, so that one warning can tell of them all."""
 
     count: int = 0
     first: str = ""
@@ -112,7 +112,7 @@ class Log:
 
     @property
     def rows(self) -> list[Row]:
-        """All rows, in memory."""
+        """Every row of the log, read into memory at once."""
         return [entry.row for entry in self]
 
     def __len__(self) -> int:

@@ -18,7 +18,16 @@ CALL_IDS = ("tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId",
 
 
 def tools_in(message: Row) -> tuple[ToolCall | ToolResult, ...]:
-    """Return the tool calls and results of a chat message, or of an item of OpenAI's Responses API."""
+    """Return the tool calls and results of a chat message, or of an item of OpenAI's Responses API.
+
+    Args:
+        message: The message as the log has it. The result is for `Message.tools`.
+
+    Example:
+        ```python
+        tools_in({"role": "assistant", "tool_calls": [{"function": {"name": "refund", "arguments": "{}"}}]})
+        ```
+    """
     parts = [part for key in ("content", "parts") for part in each(message, key) if isinstance(part, dict)]
     found = [tool for part in (message, *parts) for tool in _typed(part)]
     found += [_call(call) for call in each(message, "tool_calls") if isinstance(call, dict)]

@@ -1,4 +1,4 @@
-"""Configuration of TODA-BERT."""
+"""The settings of TODA-BERT, which tags each turn from its own text alone."""
 
 from typing import Any, ClassVar
 

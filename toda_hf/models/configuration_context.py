@@ -1,4 +1,4 @@
-"""Configuration of the context model."""
+"""The settings of the context model, which tags a turn from its text and the turns before it."""
 
 from typing import Any, ClassVar
 

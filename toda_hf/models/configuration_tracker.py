@@ -1,4 +1,4 @@
-"""Configurations of the state trackers."""
+"""The settings of the two state trackers, TripPy and MinTL."""
 
 from typing import Any, ClassVar
 

@@ -1,4 +1,4 @@
-"""Configuration of U-DAT."""
+"""The settings of U-DAT, the tagger that has no pre-trained encoder."""
 
 from .configuration_tagger import TaggerConfig
 

@@ -26,7 +26,7 @@ class ContextTagger(EncoderTagger[Tensor]):
 
     Example:
         ```python
-        model = ContextTagger.from_pretrained(toda_hf.DEFAULT_MODEL)
+        model = ContextTagger.from_pretrained(DEFAULT_MODEL)
         Tagger(model).tag([{"speaker": "user", "text": "thanks, bye"}])
         ```
     """

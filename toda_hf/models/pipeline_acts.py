@@ -1,4 +1,4 @@
-"""The `dialogue-acts` pipeline."""
+"""The pipeline `dialogue-acts`, which runs a tagger through `transformers.pipeline`."""
 
 from collections.abc import Sequence
 from typing import Any

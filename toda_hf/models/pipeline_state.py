@@ -1,4 +1,4 @@
-"""The `dialogue-state` pipeline."""
+"""The pipeline `dialogue-state`, which runs a tracker through `transformers.pipeline`."""
 
 from typing import Any
 

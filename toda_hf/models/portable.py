@@ -33,7 +33,17 @@ class PortableModel(PreTrainedModel):
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
-        """Load the model, with its tokenizer as `model.tokenizer` if the folder has one."""
+        """Load a saved model, with its tokenizer as `model.tokenizer` if it has one.
+
+        Args:
+            pretrained_model_name_or_path: The model's folder or Hub id. The other arguments are those of
+                `PreTrainedModel.from_pretrained`.
+
+        Example:
+            ```python
+            model = ContextTagger.from_pretrained(DEFAULT_MODEL)
+            ```
+        """
         _use_one_thread_if_forked()
         # The Auto classes and `Tagger` pass a config. They want the class that was saved, not its parent.
         name, config = pretrained_model_name_or_path, kwargs.get("config")
@@ -84,7 +94,18 @@ class PortableModel(PreTrainedModel):
                 module.training = True
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
-        """Save the weights and the config, the tokenizer, and the code that the Auto classes run."""
+        """Save the weights and the config, the tokenizer, and the code that the Auto classes run.
+
+        Args:
+            save_directory: The folder to write. The other arguments are those of
+                `PreTrainedModel.save_pretrained`.
+
+        Example:
+            ```python
+            model.save_pretrained("my-tagger")
+            tagger = Tagger("my-tagger")
+            ```
+        """
         # transformers would upload before the code and the tokenizer are in the folder.
         push = kwargs.pop("push_to_hub", False)
         # A subclass's code does not travel: `architectures` names it, and `from_pretrained` looks for it.

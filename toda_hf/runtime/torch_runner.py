@@ -25,7 +25,7 @@ class TorchRunner:
         self.config = self._model.config
 
     def logits_of(self, dialogues: Sequence[Sequence[Turn]]) -> np.ndarray:
-        """Return `(dialogues, turns, outputs)` logits."""
+        """Return the logits of every turn, in the shape `(dialogues, turns, outputs)`."""
         arrays = encode_for_tagging(dialogues, self._model.tokenizer, self.config)
         return self._model.logits_of(arrays, all_outputs=True)
 

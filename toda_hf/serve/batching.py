@@ -29,7 +29,7 @@ class BatchingTagger(Annotator[Tag, object]):
         self._worker = ThreadPoolExecutor(1)
 
     def tag(self, turns: list[Any], **layout: object) -> list[Row]:
-        """Return what `Tagger.tag` would."""
+        """Return the turns with their tags, as `Tagger.tag` does, in a batch with other requests' turns."""
         return self._annotate(turns, False, layout)
 
     def annotate_dialogues(

@@ -11,7 +11,7 @@ AS_KEY: Path = ("\0", "")  # for a key itself: records are often filed under an 
 
 
 class Holds(Enum):
-    """What stands under a key."""
+    """The kind of value that a column or a JSON key holds, which decides how it is masked."""
 
     TEXT = auto()  # anything that somebody typed
     NAME = auto()  # a person's name, whatever it looks like

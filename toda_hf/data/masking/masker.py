@@ -47,7 +47,7 @@ class Masker:
         self._learn_text(text, Holds.TEXT)  # past the cache: the same words may now answer a question
 
     def finish(self) -> None:
-        """End the learning."""
+        """Settle the names that `learn` has seen, and give each its placeholder."""
         for name in self._finder.people.finish():
             self._placeholder(name, NAME)
 

@@ -36,7 +36,7 @@ def _prompt(step: Step) -> tuple[object, ...]:
 
 
 class _History:
-    """A conversation so far."""
+    """The messages of a conversation so far, to which each call adds only what it does not repeat."""
 
     def __init__(self) -> None:
         self.messages: list[Message] = []

@@ -118,7 +118,7 @@ class TurnTimes:
 
 
 class _Survey:
-    """What one column has given so far."""
+    """What the cells of one column have shown so far about whether it holds times."""
 
     def __init__(self, name: str) -> None:
         self._name = name

@@ -18,11 +18,17 @@ BY_KEY = "SELECT key, record FROM records ORDER BY min(rowid) OVER (PARTITION BY
 
 
 class Record(NamedTuple):
-    """A line of JSON Lines, an item of a JSON list, a whole JSON object, a table's row or a line of text."""
+    """A line of JSON Lines, an item of a JSON list, a whole JSON object, a table's row or a line of text.
+
+    Attributes:
+        value: The parsed JSON, the row as a dict, or the line.
+        place: Where it stands, as in `line 7`. It is empty for a whole document.
+        file: Its file's path within a folder that is read as one export.
+    """
 
     value: Any
-    place: str  # as in "line 7". It is empty for a whole document.
-    file: str = ""  # its file's path within a folder that is read as one export
+    place: str
+    file: str = ""
 
     def at(self, part: str) -> str:
         """Return the place of something inside the record, as in `line 7, comment 2`."""
@@ -31,7 +37,7 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True)
 class Folder:
-    """A folder, or an unpacked archive.
+    """A folder or an unpacked archive, from which a format chooses the files to read.
 
     Attributes:
         names: The sorted paths of all files in and below it, with `/` between their parts.

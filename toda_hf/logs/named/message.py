@@ -23,7 +23,7 @@ class ToolCall:
 
 @dataclass(frozen=True, slots=True)
 class ToolResult:
-    """What a tool answered.
+    """The answer that a tool gave to an agent's call.
 
     Attributes:
         content: Text, a list of text parts, or any JSON value.

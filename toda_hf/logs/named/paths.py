@@ -7,6 +7,10 @@ from typing import Any
 def each(node: object, path: str) -> Iterator[Any]:
     """Give every value at a path, going through any list on the way or at its end.
 
+    Args:
+        node: Any JSON value.
+        path: Keys with dots between them. A key that is missing gives nothing.
+
     Example:
         ```python
         list(each({"audits": [{"events": [1, 2]}, {"events": [3]}, {}]}, "audits.events"))  # [1, 2, 3]
@@ -24,6 +28,10 @@ def each(node: object, path: str) -> Iterator[Any]:
 
 def pick(node: object, *paths: str) -> Any:
     """Return the value at the first of the paths that has one, or None. Zero and false are values.
+
+    Args:
+        node: Any JSON value.
+        paths: The paths to try, each of which is keys with dots between them.
 
     Example:
         ```python

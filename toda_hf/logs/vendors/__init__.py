@@ -1,6 +1,6 @@
-"""Named formats: a short module for each vendor's export.
+"""Reads vendors' exports, with a short module for each.
 
-A format is a `Format` at the top level of a module in this folder, which is all it takes to register it.
+A format is a `Format` at the top level of a module in this package, which is all it takes to register it.
 Another package registers one as an entry point in the group `toda_hf.formats`.
 
 ```python
@@ -45,7 +45,7 @@ that reads tables yields a message for every row, with the row as its `source`.
 Refusing. `raise export.refusal(place, reason)` for what is ambiguous, and call `export.warn` for a choice
 that could be wrong. A `KeyError` or a `TypeError` in `read` becomes a one-line error that names the format.
 
-`rasa.py` is a whole example.
+The module `toda_hf.logs.vendors.rasa` is a whole example.
 """
 
 from toda_hf.data.labels import SYSTEM, USER

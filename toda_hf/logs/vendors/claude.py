@@ -1,4 +1,4 @@
-"""Claude's data export."""
+"""Reads the conversations in a data export from Claude."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -43,7 +43,7 @@ def _is_own(node: Row) -> bool:
 
 
 def _is_marked(node: Row) -> bool:
-    """A plain list of chat messages is not marked, since it reads as a table does."""
+    """Return whether an object is recognisably OpenAI's. Plain chat messages are left to read as a table."""
     if is_item(node):
         return name_of(node.get("type")) in ITEMS and bool(node.keys() & {"call_id", "summary", "status"})
     if node.get("object") == "list":

@@ -32,7 +32,7 @@ CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 
 
 def _is_span(node: Row) -> bool:
-    """A record of a log counts too."""
+    """Return whether an object is a span or a log record of OpenTelemetry."""
     has_content = bool(node.keys() & {"attributes", "tags", "eventName"})
     return has_content and (pick(node, *TRACE) is not None or pick(node, *START) is not None)
 
@@ -55,7 +55,7 @@ def read(export: Export) -> Iterator[Message]:
 
 def _spans(export: Export) -> Iterator[Span]:
     def owner(found: Found) -> object:
-        """The events that a log has for one call follow each other."""
+        """Return a key that the neighbouring events of one call share, and that nothing else has."""
         is_event = _event_name(found.value).startswith("gen_ai.")
         return (pick(found.value, *TRACE), pick(found.value, *SPAN)) if is_event else found.number
 
@@ -166,7 +166,7 @@ def _value(value: Any) -> Any:
 
 
 def _seconds(time: object) -> float | None:
-    """JavaScript's SDK writes a time as its seconds and its nanoseconds."""
+    """Return a time in seconds. JavaScript's SDK writes one as a pair of seconds and nanoseconds."""
     return time[0] + time[1] / 1e9 if isinstance(time, list) else seconds_of(time)
 
 

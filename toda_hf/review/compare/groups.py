@@ -55,6 +55,6 @@ def group_by_period(reviews: Sequence[Review], period: str) -> Groups:
 
 
 def _natural_order(value: str) -> tuple[bool, list[str]]:
-    """Put `v9` before `v10`."""
+    """Return a key that sorts numbers by their value, so `v9` comes before `v10`."""
     parts = re.split(r"(\d+)", value.casefold())
     return value == NO_VALUE, [part.zfill(20) if part.isdecimal() else part for part in parts]

@@ -73,7 +73,7 @@ def _restates(measure: Measure, by: str, is_own: bool) -> bool:
 
 
 def _warn_of_repeated_tasks(groups: Groups, by: str | None) -> None:
-    """Runs of one task are alike, so counting each as a case of its own makes too much of a difference."""
+    """Warn if a task has several runs. They are alike, so counting each overstates a difference."""
     for reviews in groups.values():
         tasks = Counter(
             (name, field_text(value))

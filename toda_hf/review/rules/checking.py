@@ -68,7 +68,7 @@ class Verdict:
 
     @property
     def summary(self) -> str:
-        """The counts, as words."""
+        """A phrase that says how many of the checked conversations broke the rule."""
         if not self.checked:
             return "applies to no conversation"
         counts = f"broken in {self.broken:,} of {self.checked:,} conversations"

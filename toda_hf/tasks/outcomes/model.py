@@ -50,7 +50,7 @@ class Target(BaseModel, frozen=True):
 
     @property
     def outputs(self) -> int:
-        """How many weights a feature has."""
+        """The number of the model's outputs: one for a rating, and otherwise one for each class."""
         return 1 if self.is_rating else len(self.labels) or 2
 
     def expected(self, sums: np.ndarray) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""Training of state trackers."""
+"""Trains, scores and runs the trackers, which follow what the user wants so far."""

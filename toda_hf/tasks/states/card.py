@@ -1,4 +1,4 @@
-"""A trained tracker's card."""
+"""Writes the model card of a trained tracker."""
 
 from collections.abc import Sequence
 from pathlib import Path

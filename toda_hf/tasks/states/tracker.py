@@ -62,6 +62,12 @@ class Tracker(Annotator[Tracked, Memory]):
                 Columns, speakers and nested messages are read as `toda track` reads them.
             progress: Show a progress bar on standard error, if that is a terminal.
             layout: The flags of `toda track` that describe a log, as in `text_column="said", user="Kim"`.
+
+        Example:
+            ```python
+            turns = Tracker("my-tracker").track([{"speaker": "user", "text": "two bikes, please"}])
+            turns[-1]["state"]
+            ```
         """
         return self._annotate(turns, progress, layout)
 

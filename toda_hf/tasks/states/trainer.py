@@ -1,4 +1,4 @@
-"""The trainer of trackers."""
+"""Fits a tracker to its examples, and scores it on the held-out dialogues."""
 
 from typing import Any, cast
 
