@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 PIECE_TURNS = 2048
 
+Item = TypeVar("Item")
 Result = TypeVar("Result", bound=Mapping[str, object])  # what a model says of one turn
 
 
@@ -57,7 +58,8 @@ def annotating(
             for number, log in enumerate(logs)
         ]
         share: Callable[..., Iterator[Piece[Result]]] = processes.map if processes else map
-        pieces = share(partial(_annotated, annotator), _in_pieces(waiting))
+        numbered = ((number, dialogue) for number, dialogues in enumerate(waiting) for dialogue in dialogues)
+        pieces = share(partial(_annotated, annotator), _in_pieces(numbered, lambda own: len(own[1].entries)))
         if processes and not processes.is_main:
             yield pieces
             return
@@ -67,26 +69,17 @@ def annotating(
 
 def in_pieces(dialogues: Iterable[Dialogue]) -> Iterator[list[Dialogue]]:
     """Give the dialogues in lists that are large enough to annotate efficiently."""
+    return _in_pieces(dialogues, lambda dialogue: len(dialogue.entries))
+
+
+def _in_pieces(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
     piece, size = [], 0
-    for dialogue in dialogues:
-        piece.append(dialogue)
-        size += len(dialogue.entries)
+    for item in items:
+        piece.append(item)
+        size += size_of(item)
         if size >= PIECE_TURNS:
             yield piece
             piece, size = [], 0
-    if piece:
-        yield piece
-
-
-def _in_pieces(logs: Sequence[LogDialogues]) -> Iterator[list[tuple[int, Dialogue]]]:
-    piece, size = [], 0
-    for number, dialogues in enumerate(logs):
-        for dialogue in dialogues:
-            piece.append((number, dialogue))
-            size += len(dialogue.entries)
-            if size >= PIECE_TURNS:
-                yield piece
-                piece, size = [], 0
     if piece:
         yield piece
 
