@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, cast
 
 import typer
 
@@ -35,7 +35,7 @@ def _mistakes_apart(command: Callable[..., None]) -> Callable[..., None]:
     """End the command with a status of its own for a mistake, so that a build can tell that from a breach."""
 
     @wraps(command)
-    def run(**arguments: Any) -> None:
+    def run(**arguments: object) -> None:
         try:
             command(**arguments)
         except (TodaError, OSError) as error:
@@ -67,6 +67,7 @@ def check(
     from toda_hf.review import Reviewer
     from toda_hf.review.rules import check_logs, read_rules, write_junit
     from toda_hf.review.rules.tables import show_breaches
+    from toda_hf.runtime.runners import TaggerOptions
     from toda_hf.tasks.acts.tagger import Tagger
 
     inputs = [*list_files(files), rules]
@@ -75,12 +76,7 @@ def check(
     if junit is not None:
         check_output(junit, inputs, [".xml"])
     own_rules, logs = read_rules(rules), read_logs(files, layout)
-    options: dict[str, Any] = {
-        "revision": revision,
-        "threshold": threshold,
-        "backend": backend,
-        "device": device,
-    }
+    options = TaggerOptions(revision=revision, threshold=threshold, backend=backend, device=device)
     reviewer = Reviewer(model, **options) if any(rule.needs_review for rule in own_rules) else None
     tagger = cast(Tagger, reviewer.tagger) if reviewer else Tagger(model, **options)
     verdicts = check_logs(logs, own_rules, tagger, reviewer)

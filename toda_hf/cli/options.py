@@ -73,7 +73,7 @@ def reads_logs(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the flags that describe a log, and hand them to it as its `layout`."""
 
     @wraps(command)
-    def with_flags(**arguments: Any) -> None:
+    def with_flags(**arguments: object) -> None:
         command(layout=make_layout({key: arguments.pop(key) for key in KEYS}), **arguments)
 
     signature = inspect.signature(command)

@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, cast
 
 import typer
 
@@ -63,15 +63,11 @@ def report(
     from toda_hf.report.conversations import read_conversations, track_states
     from toda_hf.report.page import find_grouping, write_report
     from toda_hf.review import Reviewer, can_review
+    from toda_hf.runtime.runners import TaggerOptions
     from toda_hf.tasks.acts.tagger import Tagger
     from toda_hf.tasks.outcomes.model import is_outcome_model
 
-    options: dict[str, Any] = {
-        "revision": revision,
-        "threshold": threshold,
-        "backend": backend,
-        "device": device,
-    }
+    options = TaggerOptions(revision=revision, threshold=threshold, backend=backend, device=device)
     reviewer: Reviewer | None
     if model and is_outcome_model(model):
         reviewer = Reviewer(model, reasons=reasons, **options)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Unpack
 
 from toda_hf.data.dialogue import Dialogue, Row, ToolEvent, Turn
 from toda_hf.data.errors import TodaError
@@ -23,6 +23,7 @@ from toda_hf.review.reasons import Reason, sort_needs
 from toda_hf.review.reasons.needs import Need, need_of
 from toda_hf.review.reasons.own_list import OwnReasons, read_own_reasons
 from toda_hf.review.rows import Review
+from toda_hf.runtime.runners import TaggerOptions
 from toda_hf.runtime.streaming import DialogueAnnotator, annotating, in_pieces
 from toda_hf.tasks.outcomes.features import features_of
 from toda_hf.tasks.outcomes.model import Prediction, is_outcome_model, load_outcome_model
@@ -79,7 +80,7 @@ class Reviewer:
         model: ConversationTagger | str | PathLike[str] | None = None,
         *,
         reasons: OwnReasons | None = None,
-        **options: Any,
+        **options: Unpack[TaggerOptions],
     ) -> None:
         self._reasons = None if reasons is None else read_own_reasons(reasons)
         self._own_outcome = None

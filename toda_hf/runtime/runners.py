@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 import numpy as np
 
@@ -17,6 +17,16 @@ if TYPE_CHECKING:
     from toda_hf.models.modeling_tagger import TaggerModel
 
 AUTO, ONNX, ONNX_FP32, TORCH = BACKENDS = ("auto", "onnx", "onnx-fp32", "torch")
+
+
+class TaggerOptions(TypedDict, total=False):
+    """The arguments of `Tagger` that say how to load and run its model, for callers that pass them on."""
+
+    revision: str | None
+    threshold: float | None
+    backend: str
+    device: str | None
+    cache_size: int
 
 
 class Runner(Protocol):
