@@ -26,8 +26,9 @@ nav:
       - review.md
       - report.md
       - compare.md
+      - masking.md
       - tracking.md
-  - Build toda in:
+  - Use it from a program:
       - python.md
       - check.md
       - serve.md
