@@ -14,7 +14,7 @@ from toda_hf.corpora.corpus import Source
 from toda_hf.hub.licence import SHARE_ALIKE, folder_of, is_bundled_model, is_share_alike
 from toda_hf.markdown import as_text, short_place
 
-PATH_KEYS = ("output_dir", "data", "base_model", "word_vectors", "resume_from_checkpoint")
+PATH_KEYS = ("output_dir", "data", "base_model", "word_vectors", "topic_encoder", "resume_from_checkpoint")
 METRICS = {
     "micro_f1": ("f1", "micro F1"),
     "macro_f1": ("f1", "macro F1"),

@@ -19,6 +19,8 @@ class TaggerRecipe(SupervisedRecipe):
     lone_turn_weight: Share = 0.0
     piece_characters: NonNegativeInt | None = None
     emoji: bool = False
+    topic_encoder: str | None = None
+    topic_weight: NonNegativeFloat = 0.05
     tune_thresholds: bool = False
     calibrate: bool = False
     batch_by: Literal["dialogue", "turn"] | None = None

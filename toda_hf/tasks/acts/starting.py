@@ -50,6 +50,8 @@ def starting_model(recipe: TaggerRecipe, examples: Examples) -> TaggerModel:
         model = _with_context_keys(model, recipe, examples)
     elif recipe.piece_characters:
         raise TodaError("piece_characters: only the context model reads a turn in pieces. Drop the key.")
+    elif recipe.topic_encoder:
+        raise TodaError("topic_encoder: only the context model can be held to one. Drop the key.")
     if isinstance(model, TodaBert) and recipe.classifier_dropout is not None:
         model.dropout.p = model.config.classifier_dropout = recipe.classifier_dropout
     return model

@@ -18,6 +18,7 @@ from toda_hf.tasks.acts.output_scores import score_outputs
 from toda_hf.tasks.acts.recipe import TaggerRecipe
 from toda_hf.tasks.acts.stable_head import fit_stable_head
 from toda_hf.tasks.acts.thresholds import tune_thresholds
+from toda_hf.tasks.acts.topic_anchor import TopicAnchor
 from toda_hf.training.encoders import topic_words
 from toda_hf.training.epochs import EpochDataset
 from toda_hf.training.job import Results
@@ -34,8 +35,18 @@ class TaggerTrainer(TodaTrainer):
         # Of the latest evaluation. Trainer's logs hold only numbers.
         self._details: Results = {}
         self._logits_and_labels: tuple[np.ndarray, ...] = ()
+        self._anchor = TopicAnchor(recipe.topic_encoder, self.tagger) if recipe.topic_encoder else None
         embeddings = self.tagger.get_input_embeddings().weight
         self.add_callback(_FrozenEmbeddings(embeddings, recipe.thaw_embeddings_after or 0))
+
+    def compute_loss(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if self._anchor is None or not model.training:
+            return super().compute_loss(model, inputs, *args, **kwargs)
+        with self._anchor.watching() as vectors:
+            loss = super().compute_loss(model, inputs, *args, **kwargs)
+        with self.accelerator.autocast():
+            distance = self._anchor.distance(vectors[0], inputs["input_ids"], inputs["attention_mask"])
+        return loss + self.recipe.topic_weight * distance / self.args.gradient_accumulation_steps
 
     def validate(self) -> Results:
         results = self.evaluate() | self._details
