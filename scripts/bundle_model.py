@@ -79,7 +79,7 @@ def _write_cards(recipe: TaggerRecipe, bundling: Bundling) -> None:
     model = load_model(DEFAULT_MODEL, TaggerModel)
     examples = corpus_examples(recipe)
     arguments = make_arguments(recipe.training_arguments | {"bf16": False})
-    as_stored = recipe.model_copy(update={"calibrate": False})
+    as_stored = recipe.model_copy(update={"calibrate": False, "signal_odds": 1, "topic_encoder": None})
     results = make_trainer(as_stored, arguments, examples, model).validate()
     for card in CARDS:
         write_tagger_card(card, model.config, recipe.as_keys(), examples.sources, results, bundling)

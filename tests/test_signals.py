@@ -7,12 +7,13 @@ import pickle
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from transformers import pipeline
+from transformers import AutoModel, pipeline
 
 from conftest import toda
-from toda_hf import ContextTagger, Tagger
+from toda_hf import ContextTagger, Tagger, fine_tune
 from toda_hf.data.dialogue import Turn
 from toda_hf.data.labels import OUTCOMES, SIGNALS, may_perform
 from toda_hf.models.pieces import pieces_of
@@ -126,3 +127,33 @@ def test_evaluate_scores_signals_and_outcomes(signalling, tmp_path):
     assert [(own["turns"], own["micro_f1"]) for own in report["signals"]] == [(10, 1), (5, 1)]
     assert report["outcomes"] == {"dialogues": 4, "accuracy": 0.25}
     assert "4 dialogues: 25.0% right" in toda("evaluate", "--model", signalling, "--data", log).out
+
+
+def test_signal_odds_multiplies_the_odds_of_signals_alone(signalling, tmp_path):
+    rows = [
+        turn | {"dialogue_id": at, "labels": "inform|bye", "signals": "[]"}
+        for at in range(9)
+        for turn in TURNS
+    ]
+    (log := tmp_path / "log.json").write_text(json.dumps(rows))
+    keys = {"base_model": str(signalling), "max_steps": 1, "calibrate": True, "bf16": False}
+    tags = []
+    for odds in (1, 3):
+        fine_tune(log, tmp_path / str(odds), signal_odds=odds, **keys)
+        tags.append(Tagger(tmp_path / str(odds)).tag(TURNS)[0])
+    plain, raised = (own["signal_scores"]["problem"] for own in tags)
+    assert raised / (1 - raised) == pytest.approx(3 * plain / (1 - plain), rel=0.02)
+    assert tags[0]["scores"] == tags[1]["scores"]
+
+
+def test_a_topic_encoder_holds_the_vectors_of_turns_near_its_own(train, encoder):
+    def vectors(model):
+        batch = ContextTagger.from_encoder(encoder).tokenizer(["hello some polish food"], return_tensors="pt")
+        return model.eval()(**batch)[0].mean(1)
+
+    def likeness(**keys):
+        run = train(max_steps=30, learning_rate=5e-3, **keys)
+        own, plain = ContextTagger.from_pretrained(run).encoder, AutoModel.from_pretrained(encoder)
+        return torch.cosine_similarity(vectors(own), vectors(plain)).item()
+
+    assert likeness(topic_encoder=str(encoder), topic_weight=5) > 0.97 > likeness()

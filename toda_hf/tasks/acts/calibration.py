@@ -38,8 +38,15 @@ def calibrate(model: TaggerModel, logits: np.ndarray, labels: np.ndarray) -> dic
             with torch.no_grad():
                 for key, parameter in model.named_parameters():
                     if key.partition(".")[0] in layers:
-                        parameter *= scale
+                        parameter.mul_(scale)
     return temperatures
+
+
+def multiply_signal_odds(model: TaggerModel, factor: float) -> None:
+    """Multiply the odds of every signal, for talk that shows them less plainly than the training data."""
+    if model.config.signals:
+        with torch.no_grad():
+            model.get_parameter("signal_classifier.bias").add_(np.log(factor))
 
 
 def _best_scale(logits: np.ndarray, labels: np.ndarray, exclusive: bool) -> float:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from toda_hf.training.recipe import Names, Share, SupervisedRecipe
 
@@ -23,6 +23,7 @@ class TaggerRecipe(SupervisedRecipe):
     topic_weight: NonNegativeFloat = 0.05
     tune_thresholds: bool = False
     calibrate: bool = False
+    signal_odds: PositiveFloat = 1.0
     batch_by: Literal["dialogue", "turn"] | None = None
 
     speakers: Names = Field(default=[])

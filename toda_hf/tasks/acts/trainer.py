@@ -1,6 +1,6 @@
 """The trainer of taggers, which scores by F1 and can hold the embeddings still at first."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -10,7 +10,7 @@ from toda_hf.data.errors import TodaError
 from toda_hf.models.modeling_bert import TodaBert
 from toda_hf.models.modeling_tagger import FITTED_HEADS, EncoderTagger, TaggerModel
 from toda_hf.models.modeling_udat import UDat
-from toda_hf.tasks.acts.calibration import calibrate
+from toda_hf.tasks.acts.calibration import calibrate, multiply_signal_odds
 from toda_hf.tasks.acts.chat_noise import ChatNoise
 from toda_hf.tasks.acts.collator import TaggerCollator
 from toda_hf.tasks.acts.examples import Example, Examples, by_turn
@@ -43,7 +43,7 @@ class TaggerTrainer(TodaTrainer):
         if self._anchor is None or not model.training:
             return super().compute_loss(model, inputs, *args, **kwargs)
         with self._anchor.watching() as vectors:
-            loss = super().compute_loss(model, inputs, *args, **kwargs)
+            loss = cast(torch.Tensor, super().compute_loss(model, inputs, *args, **kwargs))
         with self.accelerator.autocast():
             distance = self._anchor.distance(vectors[0], inputs["input_ids"], inputs["attention_mask"])
         return loss + self.recipe.topic_weight * distance / self.args.gradient_accumulation_steps
@@ -54,6 +54,7 @@ class TaggerTrainer(TodaTrainer):
             tune_thresholds(self.tagger, *self._logits_and_labels)
         if self.recipe.calibrate:
             results["temperatures"] = calibrate(self.tagger, *self._logits_and_labels)
+            multiply_signal_odds(self.tagger, self.recipe.signal_odds)
         return results
 
     def _score(self, prediction: EvalPrediction) -> dict[str, float]:
@@ -72,6 +73,8 @@ def make_trainer(
         raise TodaError("tune_thresholds needs validation dialogues, and turns that can have several labels.")
     if recipe.calibrate and (recipe.tune_thresholds or not examples.validation):
         raise TodaError("calibrate needs validation dialogues, and tune_thresholds off, which would undo it.")
+    if recipe.signal_odds != 1 and not recipe.calibrate:
+        raise TodaError("signal_odds is a step of calibration. Set calibrate to true.")
     tokenizer = model.tokenizer
     if arguments.device.type == "cpu" and isinstance(model, EncoderTagger):
         model.encoder.set_attn_implementation("eager")  # on short turns, its backward pass is faster
