@@ -17,7 +17,7 @@ from toda_hf.tasks.acts.examples import Example
 MAX_TURNS = 8_000
 TURNS_PER_BATCH = 256
 # The prior variance of the weights on the universal acts, the features behind them, and the turn's vector.
-ACT_VARIANCE, FEATURE_VARIANCE, TURN_VARIANCE = 1.0, 30.0, 200.0
+ACT_VARIANCE, FEATURE_VARIANCE, TURN_VARIANCE = 1.0, 30.0, 800.0
 
 
 def fit_stable_head(model: TaggerModel, dialogues: list[Example], collator: TaggerCollator) -> None:
