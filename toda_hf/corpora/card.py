@@ -73,7 +73,7 @@ def read_header(folder: Path) -> Header:
     return header
 
 
-def listed_files(config: Header) -> list[str]:
+def listed_files(config: Mapping[str, object]) -> list[str]:
     """Return the files of a config in toda's form, and none for the shorter forms that a user may add."""
     splits = config.get("data_files")
     paths = [own.get("path") for own in splits if isinstance(own, dict)] if isinstance(splits, list) else []

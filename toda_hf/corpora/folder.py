@@ -89,7 +89,7 @@ class Update:
         if record := read_record(self.out):
             return record
         # An earlier release, or a copy from the Hub, has only the digest of each config to go by.
-        written = {}
+        written: dict[str, str] = {}
         for config in read_header(self.out)["configs"]:
             names = listed_files(config)
             with suppress(OSError):

@@ -47,7 +47,7 @@ def write_model_card(
     elif models:
         recipe["augment_model"] = list(map(short_place, models))
     recipe.pop("layout", None)  # nor the names of the people in a log
-    fields = dict(fields) | {
+    told: Keys = dict(fields) | {
         "name": "toda-default" if is_bundled else Path(recipe["output_dir"]).name,
         "origin": recipe["base_model"],
         "starts_from_bundled": starts_from_bundled,
@@ -57,7 +57,7 @@ def write_model_card(
         "text": as_text,
     }
     ending = Template(Path(__file__).with_name("card_ending.md.jinja").read_text(encoding="utf-8")).render(
-        fields,
+        told,
         chat_noise=recipe.get("chat_noise"),
         augment=recipe.get("augment"),
         recipe=yaml.safe_dump(recipe, sort_keys=False),
@@ -65,14 +65,15 @@ def write_model_card(
         versions={"toda": __version__}
         | {name: version(name) for name in ("torch", "transformers", "datasets")},
     )
+    header = {"base_model": recipe["base_model"] if base_is_on_hub else None} | header
     data = ModelCardData(
-        model_name=fields["name"],
+        model_name=told["name"],
         language="en",
         library_name="transformers",
         license=SHARE_ALIKE if inherits_licence else None,
-        **{"base_model": recipe["base_model"] if base_is_on_hub else None} | header,
+        **header,
     )
-    ModelCard.from_template(data, template_path=str(template), ending=ending, **fields).save(path)
+    ModelCard.from_template(data, template_path=str(template), ending=ending, **told).save(path)
 
 
 def eval_results(

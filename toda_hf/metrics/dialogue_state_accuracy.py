@@ -55,4 +55,5 @@ class DialogueStateAccuracy(evaluate.Metric):
     def _compute(
         self, predictions: list[GivenState], references: list[GivenState], slots: Sequence[str] = ()
     ) -> StateScores:
-        return score_states(list(map(as_state, predictions)), list(map(as_state, references)), slots)
+        predicted, true = ([as_state(state or {}) for state in own] for own in (predictions, references))
+        return score_states(predicted, true, slots)
