@@ -38,7 +38,8 @@ def sort_needs(needs: Sequence[Need], own: Mapping[str, str] | None = None) -> t
         needs: What the customer of each conversation came for.
         own: The reasons to sort into, as descriptions by name. Without them, the reasons are found.
     """
-    names, reasons = [OTHER] * len(needs), []
+    names = [OTHER] * len(needs)
+    reasons: list[Reason] = []
     stated = [at for at, need in enumerate(needs) if need.words and need.topic.any()]
     stated.sort(key=lambda at: (needs[at].topic.tobytes(), needs[at].words))  # whatever the log's order
     if stated:

@@ -56,7 +56,7 @@ def need_of(turns: Sequence[Turn], tags: Sequence[Tag]) -> Need:
 
 def _passages(turns: Sequence[Turn], tags: Sequence[Tag]) -> list[_Passage]:
     """Return the customer's first sentences and the agent's replies, which often restate the need."""
-    passages = []
+    passages: list[_Passage] = []
     read = said = 0
     for turn, tag in zip(turns, tags, strict=True):
         is_customers = turn.speaker == USER
