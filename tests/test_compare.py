@@ -47,6 +47,28 @@ def test_two_logs_with_the_same_ids_are_two_groups():
     assert (june["baseline"], june["difference"], june["marked"]) == ("may.csv", 0.65, True)
 
 
+@pytest.mark.parametrize(
+    ("field", "may", "june"),
+    [
+        ("started_at", "2025-05-31T10:00:00Z", "2025-06-01T10:00:00Z"),
+        ("Date", "2025-05-31", "2025-06-01"),
+        ("start_time", 1748685600000, 1748772000000),
+    ],
+)
+def test_a_time_given_once_for_a_conversation_gives_its_period(field, may, june):
+    both = chats(3, 0, **{field: may}) + chats(0, 2, **{field: june})
+    months = figures(toda("compare", log("a.csv", both), "--by", "month"), "unresolved")
+    assert {name: row["size"] for name, row in months.items()} == {"2025-05": 3, "2025-06": 2}
+
+
+def test_a_start_that_could_be_in_either_month_is_not_guessed():
+    both = chats(1, 0, started_at="01/02/2025 10:00") + chats(0, 1, started_at="01/03/2025 10:00")
+    words = ("compare", log("a.csv", both), "--by", "month")
+    assert "--time-column" in toda(*words).error
+    run = toda(*words, "--time-column", "started_at", "--dates", "day-first")
+    assert list(figures(run, "unresolved")) == ["2025-02", "2025-03"]
+
+
 def test_logs_of_one_name_are_told_apart_by_their_folders(tmp_path):
     for folder in ("old", "new"):
         (tmp_path / folder).mkdir()

@@ -79,3 +79,15 @@ def test_one_huge_conversation_does_not_end_the_sample(tmp_path, monkeypatch):
     monkeypatch.setattr("toda_hf.report.sample.MAX_ENTRIES", 40)
     chats = {str(number): ["hello", "Are you there?"] for number in range(10)} | {"huge": ["works now"] * 50}
     assert len(data_of(make_report(rows_of(chats), tmp_path))["conversations"]) == 10
+
+
+def test_a_start_given_once_for_each_conversation_makes_a_trend(tmp_path):
+    starts = {"a": "2026-01-05T09:00:00Z", "b": "2026-02-05T09:00:00Z"}
+    rows = rows_of({name: ["hello", "Are you there?"] for name in starts})
+    rows = [row | {"started_at": starts[row["dialogue_id"]]} for row in rows]
+    report = make_report(rows, tmp_path, "--by", "month", "--mask")
+    assert {own["started"] for own in data_of(report)["conversations"]} == {
+        "2026-01-05 09:00",
+        "2026-02-05 09:00",
+    }
+    assert "February 2026" in report.read_text(encoding="utf-8")

@@ -2,16 +2,23 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime
 from math import isfinite
 
+from toda_hf.data.dialogue import Dialogue
 from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.data.names import plain
 from toda_hf.data.text import name_of
 from toda_hf.logs.log import listing
+from toda_hf.logs.moments import read_moment
 
 TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 # `1,500` is left as text, since it is one number in Britain and another in France.
 DECIMAL_COMMA = re.compile(r"(?<=\d),(?=(\d{1,2}|\d{4,})$)")
+# The fields that may say when a conversation began, the likeliest first.
+STARTS = "started_at start_time started start_date created_at create_time created timestamp time date"
+# A date with its year first, or a Unix time. One field cannot show whether `01/02/2025` is in January.
+SURE_TIME = re.compile(r"\d{4}[-/]\d\d?[-/]\d.*|1\d{9}(\d{3})*(\.\d+)?")
 
 
 def find_field(fields: Iterable[Mapping[str, object]], name: str, others: Collection[str] = ()) -> str:
@@ -27,6 +34,15 @@ def find_field(fields: Iterable[Mapping[str, object]], name: str, others: Collec
         return name if name in found and name not in others else found[0]
     hint = did_you_mean(name, known) or (f" There are {listing(known)}." if known else "")
     raise TodaError(f"No column {name!r} has one value for each conversation.{hint}")
+
+
+def start_of(dialogue: Dialogue) -> datetime | None:
+    """Return when a conversation began: the time of its first entry, or else a field such as `started_at`."""
+    if times := [entry.time for entry in dialogue.entries if entry.time]:
+        return min(times)
+    own = {plain(name.removeprefix("metadata.")): value for name, value in dialogue.fields.items()}
+    texts = (name_of(own.get(plain(name))) for name in STARTS.split())
+    return next((read_moment(text) for text in texts if SURE_TIME.fullmatch(text)), None)
 
 
 def field_text(value: object) -> str:

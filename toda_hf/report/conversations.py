@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from toda_hf.data.dialogue import Dialogue, State, Turn
 from toda_hf.data.masking.masker import Masker
+from toda_hf.logs.fields import start_of
 from toda_hf.models.values import changes
 from toda_hf.report.doubts import Doubt, doubt_of
 from toda_hf.report.marks import Mark
@@ -56,7 +57,7 @@ class Conversation:
     @property
     def started(self) -> datetime | None:
         """When it began, if the log has times."""
-        return min((entry.time for entry in self.dialogue.entries if entry.time), default=None)
+        return start_of(self.dialogue)
 
     @property
     def signs(self) -> list[Mark]:

@@ -13,7 +13,7 @@ from toda_hf import __version__
 from toda_hf.data.dialogue import Dialogue
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import USER
-from toda_hf.logs.fields import find_field
+from toda_hf.logs.fields import find_field, start_of
 from toda_hf.outputs import staged_file
 from toda_hf.report.acts import mark_acts, mark_steps
 from toda_hf.report.answers import find_answers
@@ -51,7 +51,7 @@ def find_grouping(dialogues: Sequence[Dialogue], names: Sequence[str]) -> Groupi
     periods = [name for name in found if name not in known]
     if len(periods) > 1:
         raise TodaError(f"The page has one trend, so give --by either {periods[0]} or {periods[1]}.")
-    if periods and not any(entry.time for dialogue in dialogues for entry in dialogue.entries):
+    if periods and not any(map(start_of, dialogues)):
         raise TodaError(f"--by {periods[0]} needs times. If the log has them, name them with --time-column.")
     return Grouping([name for name in found if name in known], next(iter(periods), None))
 

@@ -11,6 +11,7 @@ from toda_hf.data.dialogue import Dialogue, Row, ToolEvent, Turn
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import OUTCOMES
 from toda_hf.data.masking.masker import Masker
+from toda_hf.logs.fields import start_of
 from toda_hf.logs.frames import as_log
 from toda_hf.logs.layout import make_layout
 from toda_hf.logs.log import Log
@@ -159,7 +160,7 @@ class Reviewer:
             tool_calls=len(calls),
             tool_errors=sum(call.failed for call in calls),
             loops=len(looping_entries(dialogue)),
-            started=min(times, default=None),
+            started=start_of(dialogue),
             duration_seconds=(max(times) - min(times)).total_seconds() if times else None,
             first_reply_seconds=waits[0] if waits else None,
             median_reply_seconds=median(waits) if waits else None,

@@ -35,7 +35,7 @@ class Review:
         tool_calls: How many tools the agent called.
         tool_errors: How many of those calls failed.
         loops: How often the agent repeated a message, or a tool call to the same effect.
-        started: The time of the first entry. This and the seconds are None where the log has no times.
+        started: When it began. This and the seconds are None where the log has no times.
         duration_seconds: The time from the first entry to the last.
         first_reply_seconds: How long the customer waited for the first reply.
         median_reply_seconds: The median of the customer's waits for a reply.
