@@ -9,6 +9,8 @@ from toda_hf.logs.log import Log, Tally
 from toda_hf.logs.moments import DAY_AND_MONTH, NO_ZONE, number_in, read_moment, unix_seconds
 from toda_hf.logs.store import Stored
 
+NUMBER, ZONED = "a number", "a time with a zone"
+
 
 class TurnOrder:
     """Sorts by the time column that the user named, or else warns of a usual one that would change the order.
@@ -74,6 +76,8 @@ class TurnOrder:
             if text := item.times[at]:
                 place = self._log.at(item.place)
                 own, latest = _kind_and_key(text, day_first, place)
+                if own == NUMBER and self._log.format:
+                    own = ZONED  # a vendor's number is a Unix time, and one file may spell times both ways
                 if kind not in (None, own):
                     raise TodaError(f"{place}: {own} follows {kind}. Write all times alike.")
                 kind = own
@@ -84,7 +88,7 @@ class TurnOrder:
 def _kind_and_key(text: str, day_first: bool, place: str) -> tuple[str, float]:
     """Return what kind of time the text is, and a number that orders the times of that kind."""
     if (number := number_in(text)) is not None:
-        return "a number", unix_seconds(number)
+        return NUMBER, unix_seconds(number)
     if (moment := read_moment(text, day_first)) is None:
         raise TodaError(f"{place}: {text[:40]!r} is not a time or a number.")
-    return "a time without a zone" if moment.tzinfo is NO_ZONE else "a time with a zone", moment.timestamp()
+    return "a time without a zone" if moment.tzinfo is NO_ZONE else ZONED, moment.timestamp()

@@ -45,7 +45,8 @@ def check_one_side(messages: Messages) -> None:
     one_side = f"If every row is one side's, add {log.option('speaker_column', '')}."
     for name, column in columns.items():
         if _tells_sides(name, column, has_ids):
-            example = "" if "" in column.values else next(iter(column.values))
+            usual = next((value for value in column.values if usual_role(value) == USER), None)
+            example = usual or ("" if "" in column.values else next(iter(column.values)))
             raise TodaError(
                 f"{log.name} has no speaker column, but {name!r} seems to tell two sides apart, with "
                 f"{listing(list(column.values), 4)}. Add {log.option('speaker_column', name)}, and name the "

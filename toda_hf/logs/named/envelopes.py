@@ -104,8 +104,9 @@ def usual_id(row: Row) -> str:
 
 
 def _children(node: Row) -> Iterator[Any]:
+    is_query_result = node.get("field") == "@message"  # of CloudWatch's Logs Insights
     for key, value in node.items():
-        child = decoded(value) if key in AS_TEXT else value
+        child = decoded(value) if key in AS_TEXT or is_query_result else value
         if isinstance(child, dict | list):
             yield child
 

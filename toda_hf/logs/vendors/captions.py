@@ -43,8 +43,8 @@ def has_text(start: str) -> bool:
 def read(export: Export) -> Iterator[Message]:
     """Give a turn for each stretch of cues in which one speaker talks. A recording is one conversation."""
     cues = _cues(export)
-    if any(VOICE.search(cue.raw_text) for cue, _ in cues):
-        pieces = [piece for cue, place in cues for piece in _by_voice(cue, place)]
+    if voices := {name.strip() for cue, _ in cues for name in VOICE.findall(cue.raw_text)}:
+        pieces = [piece for cue, place in cues for piece in _by_voice(cue, place, voices)]
     else:
         names = {_label(_lines(cue)[0])[0] for cue, _ in cues if _lines(cue)}
         pieces = [piece for cue, place in cues for piece in _by_label(cue, place, names)]
@@ -101,10 +101,13 @@ def _lines(cue: webvtt.Caption) -> list[str]:
     return [line.strip() for line in POSITION.sub("", cue.text).split("\n") if line.strip()]
 
 
-def _by_voice(cue: webvtt.Caption, place: str) -> Iterator[Piece]:
+def _by_voice(cue: webvtt.Caption, place: str, voices: set[str]) -> Iterator[Piece]:
+    """Give a cue's pieces. Without a voice tag, only a known voice's name is taken for a label."""
     unnamed, *parts = VOICE.split(cue.raw_text)
     for name, text in [(None, unnamed), *zip(parts[::2], parts[1::2], strict=True)]:
         words = " ".join(_lines(webvtt.Caption(text=text)))
+        if name is None and (labelled := _label(words))[0] in voices:
+            name, words = labelled
         if words.strip("- "):
             yield Piece(name and name.strip(), words, cue, place)
 

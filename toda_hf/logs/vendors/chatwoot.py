@@ -1,18 +1,21 @@
 """Chatwoot's messages, from its API, its webhooks or its `messages` table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.text import name_of
 from toda_hf.logs.moments import number_in
 from toda_hf.logs.named.cells import ATTACHMENT, DELETED, NOTE, NOTICE, fields_of, rank_of, truth
 from toda_hf.logs.named.envelopes import Found, decoded, find, holding, usual_id
-from toda_hf.logs.vendors import SYSTEM, USER, Export, Format, Message, pick
+from toda_hf.logs.vendors import SYSTEM, USER, Export, Format, Message, each, pick
 
 # The API numbers the types, and webhooks name them. A sender's own type misleads: an agent's is `user`.
 TYPES: dict[float | None, str] = {0: "incoming", 1: "outgoing", 2: "activity", 3: "template"}
 ROLES = {"incoming": USER, "outgoing": SYSTEM, "template": SYSTEM}
 MARKS = {"inbox_id", "inbox", "content_attributes", "source_id", "private"}
+SENDERS = ("contact", "agent_bot", "agentbot")
+QUESTIONS = ("input_select", "form")
 FIELDS = {"team": ("meta.team.name",), "assignee": ("meta.assignee.name",)}
 LISTS = ("messages", "payload", "last_non_activity_message")
 
@@ -29,9 +32,9 @@ def _is_message(node: Row) -> bool:
 def _is_marked(node: Row) -> bool:
     if "content" not in node or _kind(node) not in TYPES.values() or node.keys() & {"role", "speaker"}:
         return False
-    is_contact = name_of(pick(node, "sender.type", "sender_type")).lower() == "contact"
+    is_sender = name_of(pick(node, "sender.type", "sender_type")).lower() in SENDERS
     return (
-        bool(node.keys() & MARKS) or is_contact or node.get("event") in ("message_created", "message_updated")
+        bool(node.keys() & MARKS) or is_sender or node.get("event") in ("message_created", "message_updated")
     )
 
 
@@ -51,7 +54,7 @@ def read(export: Export) -> Iterator[Message]:
         fields = fields_of(conversation, *LISTS, also=FIELDS)
         if rating := pick(attributes, "submitted_values.csat_survey_response.rating"):
             fields["rating"] = rating
-        yield Message(
+        own = Message(
             conversation=usual_id(message) or name_of(pick(conversation, "id", "display_id")) or found.group,
             place=found.place,
             text=message.get("content"),
@@ -65,6 +68,17 @@ def read(export: Export) -> Iterator[Message]:
             is_edit=message.get("event") == "message_updated",
             rank=rank_of(message.get("id")),
         )
+        yield own
+        if own.role == SYSTEM and not own.left_out and message.get("content_type") in QUESTIONS:
+            yield from _answer(own, attributes)
+
+
+def _answer(question: Message, attributes: object) -> Iterator[Message]:
+    """Give what the customer chose or filled in, which Chatwoot keeps inside the bot's question."""
+    values = list(each(attributes, "submitted_values"))
+    if text := "\n".join(filter(None, (name_of(pick(own, "title", "value")) for own in values))):
+        answer_id = question.id and f"{question.id} answer"
+        yield replace(question, text=text, role=USER, speaker="", time=None, source=values[0], id=answer_id)
 
 
 def _conversation(found: Found) -> Row:

@@ -19,6 +19,7 @@ MARKS = {
 PAYLOADS = ("request", "response")  # which BigQuery keeps as JSON text
 SESSION = ("session", "sessionId", "conversationName", "request.session", "sessionInfo.session")
 SESSION_IN_PATH = re.compile(r"/(?:sessions|conversations)/([^/]+)")
+RESPONSE = ("responseId", "response.responseId", "detectIntentResponseId")
 TIME = ("createTime", "requestTime", "timestamp")
 WORDS = ("queryText", "text", "transcript", "resolvedQuery", "dtmf.digits", "dtmfDigits")
 REPLIES = ("responseMessages", "fulfillmentMessages", "messages", "fulfillment.messages")
@@ -75,13 +76,16 @@ def read(export: Export) -> Iterator[Message]:
         )
         words = pick(result, *WORDS) or pick(exchange, "request.queryInput.text.text", "requestUtterances")
         is_event = pick(exchange, "request.queryInput.event") or EVENT_NAME.fullmatch(name_of(words))
-        yield message(words, USER, left_out="event(s)" if is_event else "", source=cells)
+        # Each webhook that one turn calls is sent the user's words, and the replies so far.
+        turn = name_of(pick(exchange, *RESPONSE))
+        yield message(words, USER, left_out="event(s)" if is_event else "", source=cells, id=turn)
         if tools := tuple(_tools(exchange, result)):
-            yield message(tools=tools)
+            yield message(tools=tools, id=turn and f"{turn} {tools}")
         texts = _replies(result) or [pick(exchange, "responseUtterances")]
         has_cards = any(reply.keys() & {"payload", "card", "image"} for reply in _reply_objects(result))
-        for text in texts:
-            yield message(spoken(text), SYSTEM, left_out=ATTACHMENT if has_cards and not text else "")
+        for number, text in enumerate(texts):
+            left_out = ATTACHMENT if has_cards and not text else ""
+            yield message(spoken(text), SYSTEM, left_out=left_out, id=turn and f"{turn} {number}")
 
 
 def _camel_case(node: Any) -> Any:
@@ -148,5 +152,11 @@ def _tools(exchange: Row, result: Row) -> Iterator[ToolCall | ToolResult]:
 
 
 DIALOGFLOW = Format(
-    "dialogflow", "Dialogflow's exchanges", read, holding(_is_exchange), in_tables=True, by_time=True
+    "dialogflow",
+    "Dialogflow's exchanges",
+    read,
+    holding(_is_exchange),
+    in_tables=True,
+    by_time=True,
+    may_repeat=True,
 )

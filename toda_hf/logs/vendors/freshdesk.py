@@ -59,7 +59,7 @@ def read(export: Export) -> Iterator[Message]:
             source={key: ticket[key] for key in DESCRIPTION if key in ticket},
             id="description",
         )
-        replies = [*each(ticket, "conversations"), *each(ticket, "notes.note")]
+        replies = [*each(ticket, "conversations"), *(own.get("note", own) for own in each(ticket, "notes"))]
         if len(replies) == MAX_EMBEDDED:
             export.warn("a ticket embeds ten replies at most. Fetch the rest from /tickets/ID/conversations.")
         for number, reply in enumerate(replies, start=1):

@@ -42,11 +42,18 @@ def read(export: Export) -> Iterator[Message]:
         request = f"{entry['requestId']} {time}" if entry.get("requestId") and time else ""
         cells = scalars_of(entry) | {"intent": pick(entry, *INTENT)}
         yield message(pick(entry, "inputTranscript", "utterance"), USER, source=cells, id=request)
-        for number, reply in enumerate(_replies(entry)):
-            is_words = pick(reply, "contentType", "type") not in CARDS
-            text = spoken(pick(reply, "content", "value")) if is_words else ""
-            left_out = "" if is_words else ATTACHMENT
+        replies = _replies(entry)
+        has_words = not all(map(_is_card, replies))
+        for number, reply in enumerate(replies):
+            # A card that comes alone asks its question in its title.
+            title = "" if has_words else pick(reply, "imageResponseCard.title")
+            text = title if _is_card(reply) else spoken(pick(reply, "content", "value"))
+            left_out = ATTACHMENT if _is_card(reply) and not text else ""
             yield message(text, SYSTEM, left_out=left_out, id=request and f"{request} {number}")
+
+
+def _is_card(reply: Row) -> bool:
+    return pick(reply, "contentType", "type") in CARDS
 
 
 def _entry(record: Record) -> Record:

@@ -28,6 +28,11 @@ FIELDS = {
 # Before version 1.37 of the conventions, each message was an event, or a set of numbered attributes.
 MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 NUMBERED = re.compile(r"gen_ai\.(prompt|completion)\.(\d{1,6})\.(?:tool_calls\.(\d{1,6})\.)?(.+)")
+ENDINGS = ("stop", "length", "content_filter", "end_turn", "max_tokens")
+# OpenInference numbers its messages too, under other names.
+PREFIXES = ("gen_ai.", "llm.input_messages.")
+INFERENCE = re.compile(r"llm\.(input|output)_messages\.(\d{1,6})\.message\.(.+)")
+INFERENCE_TEXT = re.compile(r"contents\.(\d{1,6})\.message_content\.text")
 CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 
 
@@ -40,7 +45,7 @@ def _is_span(node: Row) -> bool:
 def _is_marked(node: Row) -> bool:
     if node.keys() & {"resourceSpans", "resource_spans", "resourceLogs", "resource_logs"}:
         return True
-    return _is_span(node) and any(key.startswith("gen_ai.") for key in _attributes(node))
+    return _is_span(node) and any(key.startswith(PREFIXES) for key in _attributes(node))
 
 
 def read(export: Export) -> Iterator[Message]:
@@ -100,7 +105,9 @@ def _span(found: Found, events: Sequence[Row], span_id: str) -> Span:
 
 def _messages(attributes: Row, events: Sequence[Row]) -> tuple[object, object]:
     """Return what a span sent and what it got, in whichever version of the conventions it is."""
-    sent, choices = _numbered(attributes, "prompt", "user"), _numbered(attributes, "completion", "assistant")
+    inferred = _from_openinference(attributes)
+    numbered = inferred or attributes
+    sent, choices = _numbered(numbered, "prompt", "user"), _numbered(numbered, "completion", "assistant")
     for event in events:
         body = decoded(_value(event.get("body")) or _attributes(event).get("gen_ai.event.content"))
         body = body if isinstance(body, dict) else _attributes(event)
@@ -111,12 +118,28 @@ def _messages(attributes: Row, events: Sequence[Row]) -> tuple[object, object]:
             choices.append({"role": "assistant"} | (said if isinstance(said, dict) else {"content": said}))
     answers = decoded(attributes.get("gen_ai.output.messages"))
     # Several messages that each end the answer are alternatives, of which the user sees the first.
-    if isinstance(answers, list) and all(pick(own, "finish_reason") == "stop" for own in answers):
+    if isinstance(answers, list) and all(pick(own, "finish_reason") in ENDINGS for own in answers):
         answers = answers[:1] if attributes.get("gen_ai.operation.name") not in KINDS else answers
+    # OpenInference lists the items of one answer, such as its reasoning and then its words.
     return (
         attributes.get("gen_ai.input.messages") or sent or attributes.get("gen_ai.prompt"),
-        answers or choices[:1] or attributes.get("gen_ai.completion"),
+        answers or (choices if inferred else choices[:1]) or attributes.get("gen_ai.completion"),
     )
+
+
+def _from_openinference(attributes: Row) -> Row:
+    """Return OpenInference's messages under the names of the numbered GenAI attributes."""
+    renamed: Row = {}
+    parts: dict[str, dict[int, str]] = {}
+    for key, value in attributes.items():
+        if match := INFERENCE.fullmatch(key):
+            message = f"gen_ai.{'prompt' if match[1] == 'input' else 'completion'}.{match[2]}"
+            if part := INFERENCE_TEXT.fullmatch(match[3]):
+                if attributes.get(f"{key.removesuffix('text')}type", "text") == "text":
+                    parts.setdefault(f"{message}.content", {})[int(part[1])] = name_of(value)
+            else:
+                renamed[f"{message}.{match[3].replace('.tool_call.', '.')}"] = value
+    return renamed | {key: "\n".join(own[at] for at in sorted(own)) for key, own in parts.items()}
 
 
 def _numbered(attributes: Row, side: str, role: str) -> list[Row]:

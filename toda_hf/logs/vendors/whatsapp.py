@@ -1,4 +1,4 @@
-"""A chat exported from WhatsApp, on Android or an iPhone and in any language, or copied from its web app."""
+"""A chat exported from WhatsApp, on Android or an iPhone and in any language, or copied from its apps."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -12,11 +12,13 @@ from toda_hf.logs.formats.transcript import is_title
 from toda_hf.logs.stamps import CLOCK_FIRST, STAMP
 from toda_hf.logs.vendors import Export, Format, Message
 
+YEARLESS = re.compile(r"\d\d?[./-]\d\d?\.?, \d\d?[:.]\d\d[^\d\[\]]{0,8}")  # in messages copied on a phone
 OPENINGS = [
     re.compile(rf"(?P<time>{STAMP})\s[-\u2013]\s"),  # Android
     re.compile(rf"(?P<time>{CLOCK_FIRST})\s[-\u2013]\s"),
     re.compile(rf"\[(?P<time>{STAMP})\]\s"),  # iPhone
     re.compile(rf"\[(?P<time>{CLOCK_FIRST})\]\s"),  # the web app
+    re.compile(rf"\[(?P<time>{YEARLESS.pattern})\]\s"),
     re.compile(rf"(?P<time>{STAMP})(?<![^\dMm.]):\s(?=[^:]+:\s)"),  # iPhones until 2018
 ]
 NAME = re.compile(r"(.{1,60}?)[:\uff1a](?:\s|$)|(.{1,60}?)\uff1a")
@@ -132,7 +134,7 @@ def _is_pasted(line: Opening, above: Opening) -> bool:
     """Return whether a line that starts with a time is part of the message above, by its other style."""
     own, usual = (re.sub(r"[^./-]", "", time.split()[0]) for time in (line.time, above.time))
     is_from_web = not own and bool(usual)  # its clock comes first
-    return own != usual and (is_from_web or not line.name)
+    return own != usual and (is_from_web or bool(YEARLESS.fullmatch(line.time)) or not line.name)
 
 
 def _message(chat: str, place: str, opening: Opening, more: list[str]) -> Message:
@@ -141,9 +143,8 @@ def _message(chat: str, place: str, opening: Opening, more: list[str]) -> Messag
     left_out = "" if words or not whole else "notice(s) and attachment(s)"
     source = {"time": opening.time, "speaker": opening.name, "text": whole}
     aliases = (opening.name.removeprefix("~"),)  # the mark of someone who is not among the contacts
-    return Message(
-        chat, place, words, None, opening.name, aliases, opening.time, left_out=left_out, source=source
-    )
+    time = None if YEARLESS.fullmatch(opening.time) else opening.time
+    return Message(chat, place, words, None, opening.name, aliases, time, left_out=left_out, source=source)
 
 
 def _words(text: str, has_attachment: bool) -> str:

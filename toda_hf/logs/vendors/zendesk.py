@@ -89,11 +89,19 @@ def read(export: Export) -> Iterator[Message]:
     hidden = {
         own.get("comment_id") for own in events if _kind(own) == "CommentPrivacyChange" and not own["public"]
     }
+    # One page, or a response of its own, may list the users for all the others.
+    listed = {
+        name_of(pick(user, "id")): usual_role(name_of(pick(user, "role")))
+        for record in export.records
+        for user in each(record.value, "users")
+    }
     for found in find(export, _is_own, "comment"):
         if not found.outer or found.outer[0] is not parent or "detail" in found.value:
             ticket, parent = _ticket(found), next(iter(found.outer), None)
         node = found.value
-        message = partial(_message, export, replace(ticket, id=usual_id(node) or ticket.id or found.group))
+        message = partial(
+            _message, export, listed, replace(ticket, id=usual_id(node) or ticket.id or found.group)
+        )
         if _kind(node) in WEBHOOKS:
             event = pick(node, "event.comment") or pick(node, "event.message") | {
                 "actor": pick(node, "event.actor")
@@ -146,10 +154,12 @@ def _ticket(found: Found) -> Ticket:
     return ticket
 
 
-def _message(export: Export, ticket: Ticket, place: str, comment: Row) -> Message:
+def _message(
+    export: Export, listed: dict[str, str | None], ticket: Ticket, place: str, comment: Row
+) -> Message:
     author, stated = name_of(pick(comment, *AUTHOR)), name_of(pick(comment, *AUTHOR_ROLE))
     is_staff = truth(pick(comment, "author.is_staff"))
-    role = ticket.roles.get(author) or ROLES.get(stated) or usual_role(stated)
+    role = ticket.roles.get(author) or ROLES.get(stated) or usual_role(stated) or listed.get(author)
     role = role or (None if is_staff is None else SYSTEM if is_staff else USER)
     left_out = _why_left_out(comment)
     if not role and not left_out and ticket.has_requester and author not in ticket.roles:
