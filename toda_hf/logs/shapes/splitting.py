@@ -13,6 +13,7 @@ from toda_hf.logs.detection.messages import Conversations
 from toda_hf.logs.layout import folded
 from toda_hf.logs.log import Entry, Log
 from toda_hf.logs.replay import Replay
+from toda_hf.logs.tools import RESULT_ROLES
 
 # A turn's `speaker`, `text` and perhaps `time`, and whether its row's time and labels are this turn's.
 Part = tuple[Row, bool]
@@ -26,7 +27,8 @@ def says_who_speaks(log: Log, sample: Sequence[Entry]) -> bool:
     told = {folded(name) for name in log.layout.agent}
     names = {name_of(log.cell(entry.row, column)) for entry in sample for column in columns}
     has_agent = any(usual_role(name) == SYSTEM or folded(name) in told for name in names)
-    return has_agent or any(plain(column) in FLAG_COLUMNS for column in columns)
+    has_tool = any(plain(name) in RESULT_ROLES for name in names)
+    return has_agent or has_tool or any(plain(column) in FLAG_COLUMNS for column in columns)
 
 
 def split_rows(
