@@ -49,7 +49,7 @@ def main(
         on_chats = subprocess.check_output([sys.executable, ROOT / "benchmarks" / "real_chats.py", chats])
         (RESULTS / "real-chats.json").write_bytes(on_chats)
         tests = evaluate_dataset(
-            Tagger(backend="torch"), recipe.data, "universal", "test", system_acts=False
+            Tagger(backend="onnx-fp32"), recipe.data, "universal", "test", system_acts=False
         ).results
         (RESULTS / "bundled.json").write_text(json.dumps({"results": tests}) + "\n", encoding="utf-8")
         sources = read_sources(recipe.data, {test["corpus"] for test in tests})
@@ -79,7 +79,8 @@ def _write_cards(recipe: TaggerRecipe, bundling: Bundling) -> None:
     model = load_model(DEFAULT_MODEL, TaggerModel)
     examples = corpus_examples(recipe)
     arguments = make_arguments(recipe.training_arguments | {"bf16": False})
-    as_stored = recipe.model_copy(update={"calibrate": False, "signal_odds": 1, "topic_encoder": None})
+    unchanging = {"calibrate": False, "signal_odds": 1, "outcome_temperature": 1, "topic_encoder": None}
+    as_stored = recipe.model_copy(update=unchanging)
     results = make_trainer(as_stored, arguments, examples, model).validate()
     for card in CARDS:
         write_tagger_card(card, model.config, recipe.as_keys(), examples.sources, results, bundling)

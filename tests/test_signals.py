@@ -129,7 +129,7 @@ def test_evaluate_scores_signals_and_outcomes(signalling, tmp_path):
     assert "4 dialogues: 25.0% right" in toda("evaluate", "--model", signalling, "--data", log).out
 
 
-def test_signal_odds_multiplies_the_odds_of_signals_alone(signalling, tmp_path):
+def test_signal_odds_and_outcome_temperature_change_their_own_heads(signalling, tmp_path):
     rows = [
         turn | {"dialogue_id": at, "labels": "inform|bye", "signals": "[]"}
         for at in range(9)
@@ -137,10 +137,13 @@ def test_signal_odds_multiplies_the_odds_of_signals_alone(signalling, tmp_path):
     ]
     (log := tmp_path / "log.json").write_text(json.dumps(rows))
     keys = {"base_model": str(signalling), "max_steps": 1, "calibrate": True, "bf16": False}
-    tags = []
+    tags, gaps = [], []
     for odds in (1, 3):
-        fine_tune(log, tmp_path / str(odds), signal_odds=odds, **keys)
-        tags.append(Tagger(tmp_path / str(odds)).tag(TURNS)[0])
+        fine_tune(log, tmp_path / str(odds), signal_odds=odds, outcome_temperature=odds, **keys)
+        session = Tagger(tmp_path / str(odds)).session()
+        tags.append(session.add(TURNS[0]))
+        gaps.append(np.ptp(np.log(list(session.outcome_scores.values()))))
+    assert gaps[0] == pytest.approx(3 * gaps[1], rel=0.02)
     plain, raised = (own["signal_scores"]["problem"] for own in tags)
     assert raised / (1 - raised) == pytest.approx(3 * plain / (1 - plain), rel=0.02)
     assert tags[0]["scores"] == tags[1]["scores"]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from conftest import CLEAN, tags, toda
 from toda_hf import ACTS, Tagger
+from toda_hf.data.labels import OUTCOMES, SIGNALS
 
 
 def test_rows_come_back_with_their_own_cells_and_the_taggers_tags(tag, tiny_model):
@@ -171,11 +172,11 @@ def test_a_wrong_flag_is_one_line():
     assert "--modle" in toda("tag", "log.csv", "--modle", "x").error
 
 
-def test_acts_defines_every_act():
+def test_acts_defines_every_label():
     headings = [
         line.split()[0] for line in toda("acts").out.splitlines() if line and not line.startswith(" ")
     ]
-    assert headings == list(ACTS)
+    assert headings == ["ACTS:", *ACTS, "SIGNALS:", *SIGNALS, "OUTCOMES:", *OUTCOMES]
 
 
 def test_help_imports_nothing_heavy():

@@ -131,7 +131,8 @@ def test_both_stages_of_the_default_recipe_run(dataset, encoder, tmp_path, monke
     assert first.json["train_loss"] > 0
     configs = read_recipe(recipe := ROOT / "recipes" / "default.yaml").config
     del configs["support-mapped"]  # its text is its publishers'
-    assert "eval_signal_micro_f1" in toda("train", recipe, "--config", json.dumps(configs), *flags).json
+    flags += ["--config", json.dumps(configs), "--topic_encoder", encoder]
+    assert "eval_signal_micro_f1" in toda("train", recipe, *flags).json
 
 
 @pytest.fixture(scope="module")

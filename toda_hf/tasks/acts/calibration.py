@@ -42,11 +42,19 @@ def calibrate(model: TaggerModel, logits: np.ndarray, labels: np.ndarray) -> dic
     return temperatures
 
 
-def multiply_signal_odds(model: TaggerModel, factor: float) -> None:
-    """Multiply the odds of every signal, for talk that shows them less plainly than the training data."""
-    if model.config.signals:
-        with torch.no_grad():
-            model.get_parameter("signal_classifier.bias").add_(np.log(factor))
+@torch.no_grad()
+def allow_for_real_talk(model: TaggerModel, signal_odds: float, outcome_temperature: float) -> None:
+    """Adjust a calibrated model for talk whose signals and outcomes are less plain than in its training data.
+
+    Args:
+        signal_odds: Multiplies the odds of every signal.
+        outcome_temperature: Divides the logits of the outcomes, so that above 1 it makes them less sure.
+    """
+    for key, parameter in model.named_parameters():
+        if key == "signal_classifier.bias":
+            parameter.add_(np.log(signal_odds))
+        elif key.startswith("outcome_classifier."):
+            parameter.div_(outcome_temperature)
 
 
 def _best_scale(logits: np.ndarray, labels: np.ndarray, exclusive: bool) -> float:

@@ -24,6 +24,7 @@ class TaggerRecipe(SupervisedRecipe):
     tune_thresholds: bool = False
     calibrate: bool = False
     signal_odds: PositiveFloat = 1.0
+    outcome_temperature: PositiveFloat = 1.0
     batch_by: Literal["dialogue", "turn"] | None = None
 
     speakers: Names = Field(default=[])

@@ -118,6 +118,12 @@ class Tagger(Annotator[Tag, object]):
                 Columns, speakers and nested messages are read as `toda tag` reads them.
             progress: Show a progress bar on standard error, if that is a terminal.
             layout: The flags of `toda tag` that describe a log, as in `text_column="said", user="Kim"`.
+
+        Example:
+            ```python
+            (turn,) = Tagger().tag([{"speaker": "user", "text": "My parcel never came."}])
+            turn["acts"], turn["signals"]  # ["inform"], ["problem"]
+            ```
         """
         return self._annotate(turns, progress, layout)
 

@@ -10,7 +10,7 @@ from toda_hf.data.errors import TodaError
 from toda_hf.models.modeling_bert import TodaBert
 from toda_hf.models.modeling_tagger import FITTED_HEADS, EncoderTagger, TaggerModel
 from toda_hf.models.modeling_udat import UDat
-from toda_hf.tasks.acts.calibration import calibrate, multiply_signal_odds
+from toda_hf.tasks.acts.calibration import allow_for_real_talk, calibrate
 from toda_hf.tasks.acts.chat_noise import ChatNoise
 from toda_hf.tasks.acts.collator import TaggerCollator
 from toda_hf.tasks.acts.examples import Example, Examples, by_turn
@@ -54,7 +54,7 @@ class TaggerTrainer(TodaTrainer):
             tune_thresholds(self.tagger, *self._logits_and_labels)
         if self.recipe.calibrate:
             results["temperatures"] = calibrate(self.tagger, *self._logits_and_labels)
-            multiply_signal_odds(self.tagger, self.recipe.signal_odds)
+            allow_for_real_talk(self.tagger, self.recipe.signal_odds, self.recipe.outcome_temperature)
         return results
 
     def _score(self, prediction: EvalPrediction) -> dict[str, float]:
@@ -73,8 +73,10 @@ def make_trainer(
         raise TodaError("tune_thresholds needs validation dialogues, and turns that can have several labels.")
     if recipe.calibrate and (recipe.tune_thresholds or not examples.validation):
         raise TodaError("calibrate needs validation dialogues, and tune_thresholds off, which would undo it.")
-    if recipe.signal_odds != 1 and not recipe.calibrate:
-        raise TodaError("signal_odds is a step of calibration. Set calibrate to true.")
+    if (recipe.signal_odds, recipe.outcome_temperature) != (1, 1) and not recipe.calibrate:
+        raise TodaError(
+            "signal_odds and outcome_temperature are steps of calibration. Set calibrate to true."
+        )
     tokenizer = model.tokenizer
     if arguments.device.type == "cpu" and isinstance(model, EncoderTagger):
         model.encoder.set_attn_implementation("eager")  # on short turns, its backward pass is faster
