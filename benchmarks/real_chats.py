@@ -39,6 +39,14 @@ def calibration_error(scores: np.ndarray, true: np.ndarray) -> float:
     return float(np.abs(np.bincount(bins, scores - true)).sum() / len(scores))
 
 
+def calibration(pairs: np.ndarray) -> Row:
+    """Return the calibration errors of pairs of a score and whether it came true."""
+    return {
+        "calibration_error": calibration_error(*pairs.T),
+        "calibration_error_of_plausible": calibration_error(*pairs[pairs[:, 0] >= PLAUSIBLE].T),
+    }
+
+
 def score_layer(turns: Sequence[Row], layer: str, scores: str, names: Mapping[str, Sequence[str]]) -> Row:
     """Return the F1 and the calibration of the acts, or of the signals, of turns that have a `tag`."""
     predicted = [set(turn["tag"][layer]).intersection(names[turn["speaker"]]) for turn in turns]
@@ -51,8 +59,7 @@ def score_layer(turns: Sequence[Row], layer: str, scores: str, names: Mapping[st
     )
     return {
         "turns": len(turns),
-        "calibration_error": calibration_error(*pairs.T),
-        "calibration_error_of_plausible": calibration_error(*pairs[pairs[:, 0] >= PLAUSIBLE].T),
+        **calibration(pairs),
         **score_labels(predicted, [turn[layer] for turn in turns]),
     }
 
@@ -77,7 +84,15 @@ def score_chats(tagger: Tagger, chats: Sequence[Row]) -> Row:
         endings = [own[-1]["outcome_scores"] or {} for own in tags]
         told = [[max(scores, key=scores.__getitem__)] for scores in endings]
         outcomes = score_labels(told, [[chat["outcome"]] for chat in chats])
-        results["outcomes"] = {"chats": len(chats), "accuracy": outcomes["micro_f1"], **outcomes}
+        pairs = np.array(
+            [
+                (score, name == chat["outcome"])
+                for chat, scores in zip(chats, endings, strict=True)
+                for name, score in scores.items()
+            ]
+        )
+        summary = {"chats": len(chats), "accuracy": outcomes["micro_f1"]}
+        results["outcomes"] = {**summary, **calibration(pairs), **outcomes}
     return results
 
 

@@ -52,6 +52,33 @@ def test_a_lone_turn(tagger, text, expected):
     assert acts(tagger, text) == expected
 
 
+@pytest.mark.parametrize(
+    ("before", "speaker", "text", "expected"),
+    [
+        ("Hi", "system", "Hope you're doing well", {"sys-hi"}),
+        ("Hi", "system", "How can I help?", {"sys-hi"}),
+        ("Hi", "system", "Your reservation has been successfully cancelled.", {"sys-notify-success"}),
+        ("Hi", "system", "Sorry for the wait, one moment please", {"apology", "hold"}),
+        ("Hello", "user", "What should I do?", {"request"}),
+        ("Hello", "user", "My parcel never came.", {"inform", "problem"}),
+        ("Did that work?", "user", "👍", {"affirm"}),
+        ("Did that work?", "user", "👎", {"user-negate"}),
+    ],
+)
+def test_everyday_turns_of_a_support_chat(tagger, before, speaker, text, expected):
+    session = tagger.session()
+    session.add("user" if speaker == "system" else "system", before)
+    turn = session.add(speaker, text)
+    assert {*turn["acts"], *turn["signals"]} == expected
+
+
+def test_it_reads_the_middle_of_a_long_message(tagger):
+    facts = "The plan includes twelve channels and costs nine pounds a month. " * 15
+    texts = [facts * 2, f"{facts}I am very sorry for the trouble. {facts}"]
+    signals = [tagger.tag([{"speaker": "system", "text": text}])[0]["signals"] for text in texts]
+    assert signals == [[], ["apology"]]
+
+
 def test_a_help_desks_chats():
     (result,) = toda("evaluate", "--data", ROOT / "examples" / "labelled_chats.csv", "--json").json["results"]
     assert result["micro_f1"] > 0.85

@@ -137,16 +137,17 @@ def test_signal_odds_and_outcome_temperature_change_their_own_heads(signalling, 
     ]
     (log := tmp_path / "log.json").write_text(json.dumps(rows))
     keys = {"base_model": str(signalling), "max_steps": 1, "calibrate": True, "bf16": False}
-    tags, gaps = [], []
-    for odds in (1, 3):
-        fine_tune(log, tmp_path / str(odds), signal_odds=odds, outcome_temperature=odds, **keys)
-        session = Tagger(tmp_path / str(odds)).session()
-        tags.append(session.add(TURNS[0]))
-        gaps.append(np.ptp(np.log(list(session.outcome_scores.values()))))
-    assert gaps[0] == pytest.approx(3 * gaps[1], rel=0.02)
-    plain, raised = (own["signal_scores"]["problem"] for own in tags)
-    assert raised / (1 - raised) == pytest.approx(3 * plain / (1 - plain), rel=0.02)
-    assert tags[0]["scores"] == tags[1]["scores"]
+
+    def first_turn(name, **adjustment):
+        fine_tune(log, tmp_path / name, **keys, **adjustment)
+        session = Tagger(tmp_path / name).session()
+        tag = session.add(TURNS[0])
+        problem, outcomes = tag["signal_scores"]["problem"], list(session.outcome_scores.values())
+        return tag["scores"], problem / (1 - problem), np.ptp(np.log(outcomes))
+
+    acts, odds, gap = first_turn("plain")
+    assert first_turn("raised", signal_odds=3)[:2] == (acts, pytest.approx(3 * odds, rel=0.02))
+    assert first_turn("softer", outcome_temperature=3) == (acts, odds, pytest.approx(gap / 3, rel=0.02))
 
 
 def test_a_topic_encoder_holds_the_vectors_of_turns_near_its_own(train, encoder):
