@@ -24,10 +24,20 @@ TABLE = re.compile(r"(<!-- table: ([\w-]+) -->\n)(?:\|.*\n)*")
 LINEAR = "linear baseline"
 TRACKERS = {"trippy": "TripPy", "mintl": "MinTL"}
 JOINT = "joint_goal_accuracy"
+OWN_LABELS = {
+    "multidogo": "MultiDoGO, software: intents",
+    "frames": "Frames: its own acts",
+    "nlupp": "NLU++, banking: several intents a turn",
+    "banking77": "Banking77: 77 close topics",
+}
+
+
+def raw(name: str) -> Row:
+    return json.loads((RESULTS / f"{name}.json").read_text(encoding="utf-8"))
 
 
 def stored(name: str) -> list[Row]:
-    return json.loads((RESULTS / f"{name}.json").read_text(encoding="utf-8"))["results"]
+    return raw(name)["results"]
 
 
 def linear(config: str, share: float = 1, speaker: str = "user") -> list[Row]:
@@ -56,6 +66,58 @@ def title(row: Row) -> str:
 def markdown(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int) -> str:
     rule = ["---"] * text_columns + ["--:"] * (len(header) - text_columns)
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
+
+
+def real_chats_table() -> str:
+    rows = [
+        [
+            layer.title(),
+            f"{own['turns']:,} turns" if "turns" in own else f"{own['chats']} chats",
+            figures([own], "micro_f1", "macro_f1"),
+            f"{own['calibration_error']:.3f}",
+            f"{own['calibration_error_of_plausible']:.3f}",
+        ]
+        for layer, own in raw("real-chats").items()
+    ]
+    header = ["Layer", "Scored on", "Micro / macro F1", "Calibration error", "The same, for scores from 0.1"]
+    return markdown(header, rows, 2)
+
+
+def real_signals_table() -> str:
+    per_class = raw("real-chats")["signals"]["per_class"]
+    rows = [
+        [
+            f"`{name}`",
+            str(own["support"]),
+            *(f"{100 * own[key]:.0f}" for key in ("precision", "recall", "f1")),
+        ]
+        for name, own in sorted(per_class.items(), key=lambda item: -item[1]["support"])
+    ]
+    return markdown(["Signal", "Turns", "Precision", "Recall", "F1"], rows, 1)
+
+
+def agreement_table() -> str:
+    own = raw("agreement")
+    scores = [figures([own], key) for key in ("acts_micro_f1", "signals_micro_f1")]
+    row = [str(own["turns"]), *scores, f"{own['equal_outcomes']} of {own['outcomes']}"]
+    return markdown(["Turns", "Acts, micro F1", "Signals, micro F1", "Equal outcomes"], [row], 0)
+
+
+def own_labels_table() -> str:
+    runs = stored("own-labels")
+    sizes = sorted({run["turns"] for run in runs})
+    rows = [
+        [
+            name,
+            *(
+                f"{100 * run['toda']:.0f} ({100 * run['baseline']:.0f})"
+                for run in runs
+                if run["corpus"] == key
+            ),
+        ]
+        for key, name in OWN_LABELS.items()
+    ]
+    return markdown(["Labels", *(f"{size} turns" for size in sizes)], rows, 1)
 
 
 def bundled_table() -> str:
@@ -149,6 +211,10 @@ def best(cell: Cell) -> str:
 
 def filled(page: str) -> str:
     tables = {
+        "real-chats": real_chats_table(),
+        "real-signals": real_signals_table(),
+        "agreement": agreement_table(),
+        "own-labels": own_labels_table(),
         "bundled": bundled_table(),
         "per-corpus": per_corpus_table(),
         "peers": peers_table(),
