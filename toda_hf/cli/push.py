@@ -21,8 +21,11 @@ def push(
     left out of a dataset.
     """
     from toda_hf.hub import push as hub
+    from toda_hf.ready_models import BUNDLED, NAMES, locate
     from toda_hf.runtime.checkpoint import save_afresh
 
+    if str(folder) in (BUNDLED, *NAMES) and not folder.is_dir():
+        folder = Path(locate(str(folder)))
     if not dry_run:
         print(hub.push(folder, repo_id, private, save_afresh))
         return

@@ -3,15 +3,14 @@
 import os
 import shutil
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 import numpy as np
 
-from toda_hf import DEFAULT_MODEL
 from toda_hf.data.dialogue import Turn
 from toda_hf.data.errors import TodaError
 from toda_hf.models.decoding import TaggerSettings, check_threshold
+from toda_hf.ready_models import ready_name
 
 if TYPE_CHECKING:
     from toda_hf.models.modeling_tagger import TaggerModel
@@ -63,10 +62,8 @@ def load_runner(
         from toda_hf.runtime.onnx.runner import OnnxRunner
         from toda_hf.runtime.onnx.saved import SavedTagger
 
-        # Only of the bundled model is it known that 8 bits cost next to nothing.
-        is_bundled = Path(model).resolve() == Path(DEFAULT_MODEL).resolve()
         try:
-            quantised = backend == ONNX or (backend == AUTO and is_bundled)
+            quantised = backend == ONNX or (backend == AUTO and suits_8_bits(model))
             saved = SavedTagger(model, revision)
             if threshold is not None:
                 saved.settings.threshold = check_threshold(threshold, saved.settings)
@@ -77,6 +74,11 @@ def load_runner(
     from toda_hf.runtime.torch_runner import TorchRunner
 
     return TorchRunner(model, revision, device, threshold)
+
+
+def suits_8_bits(folder: str) -> bool:
+    """Return whether 8 bits are known to cost this model next to nothing, as they are of toda's own."""
+    return ready_name(folder) is not None
 
 
 def _has_gpu() -> bool:

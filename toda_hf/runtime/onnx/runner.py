@@ -59,7 +59,7 @@ class OnnxRunner:
     def logits_of(self, dialogues: Sequence[Sequence[Turn]]) -> np.ndarray:
         """Return `(dialogues, turns, outputs)` logits for dialogues that are sorted longest first."""
         turns = [turn for dialogue in dialogues for turn in dialogue]
-        vectors, speaker_ids = self._vectors([turn.text for turn in turns]), self._speaker_ids(turns)
+        vectors, speaker_ids = self.vectors([turn.text for turn in turns]), self._speaker_ids(turns)
         lengths = np.array([len(dialogue) for dialogue in dialogues])
         starts = lengths.cumsum() - lengths
         logits = np.zeros((len(dialogues), lengths[0], len(self.config.outputs)), np.float32)
@@ -71,7 +71,7 @@ class OnnxRunner:
 
     def next_logits(self, turn: Turn, state: np.ndarray | None) -> tuple[np.ndarray, np.ndarray | None]:
         """Return one row of logits, and the state to pass with the dialogue's next turn."""
-        return self._step(self._vectors([turn.text]), self._speaker_ids([turn]), state)
+        return self._step(self.vectors([turn.text]), self._speaker_ids([turn]), state)
 
     def _speaker_ids(self, turns: Sequence[Turn]) -> np.ndarray:
         speakers = self.config.speakers
@@ -95,7 +95,8 @@ class OnnxRunner:
         found = self._head.run(logits + states, inputs)
         return np.hstack(found[: len(logits)]), np.hstack(found[len(logits) :])
 
-    def _vectors(self, texts: list[str]) -> np.ndarray:
+    def vectors(self, texts: list[str]) -> np.ndarray:
+        """Return the encoder's vector of each text."""
         texts = [readable_text(text, self.config.max_turn_tokens) for text in texts]
         if not self._cache.maxsize:
             return self._encode(texts)
