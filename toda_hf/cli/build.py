@@ -18,8 +18,8 @@ def build(
         list[str] | None,
         typer.Option(
             metavar="NAME...",
-            help="Only these: dstc m2m frames sgd e2e multiwoz swda maptask dialoglue support, or just the "
-            "states of multiwoz20 multiwoz21 sim-m sim-r.",
+            help="Only these: dstc m2m frames sgd e2e multiwoz swda maptask dialoglue support slots, just "
+            "the states of multiwoz20 multiwoz21 sim-m sim-r, or one config such as sgd-slots.",
         ),
     ] = None,
     download: Annotated[bool, typer.Option(help="Download what --raw lacks.")] = True,

@@ -1,6 +1,6 @@
 """Reads the public corpora and builds the dataset. Each corpus has a module with its reader and table."""
 
-from toda_hf.corpora import dialoglue, dstc, e2e, frames, m2m, multiwoz, peers, sgd, states, support
+from toda_hf.corpora import dialoglue, dstc, e2e, frames, m2m, multiwoz, peers, sgd, slots, states, support
 
 _ALIGNED = [module.CORPUS for module in (dstc, m2m, frames, sgd, e2e, multiwoz)]
 CORPORA = {
@@ -10,6 +10,7 @@ CORPORA = {
         peers.SWDA,
         peers.MAPTASK,
         *states.CORPORA,
+        *slots.CORPORA,
         *support.CORPORA,
         *dialoglue.CORPORA,
     )

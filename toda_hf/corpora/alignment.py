@@ -30,6 +30,8 @@ class CorpusTurn:
     state: dict[str, str] | None = None
     labels: list[str] | None = None  # in place of `acts`, where a corpus has our own acts and signals
     judged: frozenset[str] = frozenset()  # where only some of those are known: the ones that are
+    also_worded: tuple[tuple[str, str], ...] = ()  # further wordings of the values in `state`
+    services: tuple[str, ...] = ()  # the names of those that the turn is about
 
 
 def values_of(acts: list[Act] | None) -> list[tuple[str, str]]:

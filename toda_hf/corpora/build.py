@@ -18,9 +18,10 @@ from toda_hf.corpora.card import (
     render_card,
 )
 from toda_hf.corpora.columns import AS_READ, ROWS_PER_GROUP, rows_of, write_known_values, write_split
-from toda_hf.corpora.corpus import SPLITS, STATES, TEXT, Corpus
+from toda_hf.corpora.corpus import SLOTS, SPLITS, STATES, TEXT, Corpus
 from toda_hf.corpora.folder import Update, updating
 from toda_hf.corpora.raw import RawData, UnavailableError
+from toda_hf.corpora.services import Service, write_services
 from toda_hf.data.errors import TodaError, did_you_mean
 
 logger = logging.getLogger(__name__)
@@ -76,7 +77,7 @@ def build_dataset(
 
 
 def _build_corpus(corpus: Corpus, raw: RawData, update: Update) -> BuiltCorpus:
-    tables, stage = _read_splits(corpus, raw), update.stage
+    (tables, services), stage = _read_splits(corpus, raw), update.stage
     _check_no_source_is_lost(corpus, raw, update.out)
     original_names = sorted(
         {name for table in tables.values() for names in table["original"].to_pylist() for name in names or ()}
@@ -89,6 +90,8 @@ def _build_corpus(corpus: Corpus, raw: RawData, update: Update) -> BuiltCorpus:
         built.count(split, stage / built.file(corpus.schemas[0], split))
     if STATES in corpus.schemas:
         write_known_values(built.known_values, stage / built.known_values_file)
+    if SLOTS in corpus.schemas:
+        write_services(services, built.services.get("train", ()), stage / built.schemas_file)
     return built
 
 
@@ -127,7 +130,9 @@ def _letters(table: pa.Table) -> list[str]:
     return ["".join(filter(str.isalnum, text.casefold())) for text in table["text"].to_pylist()]
 
 
-def _read_splits(corpus: Corpus, raw: RawData) -> dict[str, pa.Table]:
+def _read_splits(corpus: Corpus, raw: RawData) -> tuple[dict[str, pa.Table], list[Service]]:
+    """Return the rows of each split that has any, and the services that the dialogues use."""
+    services: dict[str, Service] = {}
     batches: dict[str, list[pa.RecordBatch]] = {split: [] for split in SPLITS}
     pending: dict[str, list[dict[str, object]]] = {split: [] for split in SPLITS}
     seen = set()
@@ -137,6 +142,7 @@ def _read_splits(corpus: Corpus, raw: RawData) -> dict[str, pa.Table]:
                 f"{corpus.title} has dialogue {dialogue.id} twice. Keep one copy of it under {raw.root}."
             )
         seen.add(dialogue.id)
+        services |= {service.name: service for service in dialogue.services}
         rows = pending[dialogue.split]
         rows.extend(rows_of(corpus, dialogue))
         if len(rows) >= ROWS_PER_GROUP:
@@ -148,4 +154,4 @@ def _read_splits(corpus: Corpus, raw: RawData) -> dict[str, pa.Table]:
     }
     if not seen:
         raise TodaError(f"The files of {corpus.title} under {raw.root} hold no dialogue. Replace them.")
-    return {split: table for split, table in tables.items() if table.num_rows}
+    return {split: table for split, table in tables.items() if table.num_rows}, list(services.values())

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from toda_hf.corpora.columns import known_values
-from toda_hf.corpora.corpus import SPLITS, STATES, TEXT, Corpus
+from toda_hf.corpora.corpus import SLOTS, SPLITS, STATES, TEXT, Corpus
 from toda_hf.corpora.raw import Download
+from toda_hf.corpora.services import SCHEMAS_FILE
 from toda_hf.data.labels import ACTS, SIGNALS
 
 
@@ -25,6 +26,7 @@ class BuiltCorpus:
     acts: Counter[tuple[str, str]] = field(default_factory=Counter)  # by speaker and act
     unlabelled: Counter[str] = field(default_factory=Counter)  # by speaker
     known_values: dict[str, list[str]] = field(default_factory=dict)
+    services: dict[str, set[str]] = field(default_factory=dict)  # by split
     withheld: int = 0  # lone utterances that some test split also has
     signals: Counter[str] = field(default_factory=Counter)
     outcomes: Counter[str] = field(default_factory=Counter)
@@ -49,12 +51,19 @@ class BuiltCorpus:
         """The paths of all its files, relative to the dataset's folder."""
         schemas = self.corpus.schemas
         tables = [self.file(schema, split) for schema in schemas for split in self.splits(schema)]
-        return tables + [self.known_values_file] * (STATES in schemas)
+        return (
+            tables + [self.known_values_file] * (STATES in schemas) + [self.schemas_file] * (SLOTS in schemas)
+        )
 
     @property
     def known_values_file(self) -> str:
         """The path of the file that lists each slot's values, for a corpus with states."""
         return f"data/{self.corpus.config(STATES)}/known_values.json"
+
+    @property
+    def schemas_file(self) -> str:
+        """The path of the file that describes each service's slots, for a corpus that has one."""
+        return f"data/{self.corpus.config(SLOTS)}/{SCHEMAS_FILE}"
 
     def splits(self, schema: str) -> list[str]:
         """Return the splits that have rows. Unlabelled text has only a training split."""
@@ -71,6 +80,8 @@ class BuiltCorpus:
         self.turns[split] = table.num_rows
         if STATES in self.corpus.schemas and split == "train":
             self.known_values = known_values(table)
+        if SLOTS in self.corpus.schemas:
+            self.services[split] = set(pc.list_flatten(table["services"]).unique().to_pylist())
         if self.corpus.publishers:
             firsts = table.filter(pc.equal(table["turn_id"], 0))
             self.outcomes.update(_values(firsts["outcome"]))

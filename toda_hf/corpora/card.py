@@ -15,7 +15,7 @@ from jinja2 import Environment, FileSystemLoader
 
 from toda_hf.corpora import CORPORA
 from toda_hf.corpora.built import BuiltCorpus
-from toda_hf.corpora.corpus import SPLITS, STATES, TEXT
+from toda_hf.corpora.corpus import SLOTS, SPLITS, STATES, TEXT
 from toda_hf.corpora.raw import Download
 from toda_hf.data.errors import TodaError, first_line
 from toda_hf.data.labels import ACTS, OUTCOME_DEFINITIONS, SIGNAL_DEFINITIONS, SPEAKERS, may_perform
@@ -145,6 +145,7 @@ def render_card(locate: Locate, built: list[BuiltCorpus], left_out: Sequence[Bui
         aligned=aligned,
         peers=[part for part in built if part.corpus.schemas == ("original",)],
         tracked=[part for part in built if STATES in part.corpus.schemas],
+        described=[part for part in built if SLOTS in part.corpus.schemas],
         support=[part for part in built if part.corpus.publishers],
         texts=texts,
         configs=[config["config_name"] for config in configs],

@@ -8,11 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from datasets import ClassLabel, Features, List, Value
 
-from toda_hf.corpora.corpus import MAPPED, STATES, SUPPORT, TEXT, Corpus, CorpusDialogue
+from toda_hf.corpora.corpus import MAPPED, SLOTS, STATES, SUPPORT, TEXT, Corpus, CorpusDialogue
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import ACTS, SIGNALS
 from toda_hf.models.known_values import count_values
-from toda_hf.models.values import as_pairs
 
 ROWS_PER_GROUP = 20_000  # what streaming holds in memory
 STRING = Value("string")
@@ -34,7 +33,14 @@ def _schema(**labelling: List | Value) -> pa.Schema:
 
 # Labels stay names until the corpus has been read, because only then are its original acts known.
 AS_READ = _schema(
-    labels=NAMES, signals=NAMES, judged=NAMES, original=NAMES, state=PAIRS, outcome=STRING, source=STRING
+    labels=NAMES,
+    signals=NAMES,
+    judged=NAMES,
+    original=NAMES,
+    state=PAIRS,
+    outcome=STRING,
+    source=STRING,
+    services=NAMES,
 )
 
 
@@ -55,13 +61,18 @@ def rows_of(corpus: Corpus, dialogue: CorpusDialogue) -> Iterator[dict[str, obje
             "judged": _among(ACTS + SIGNALS, turn.judged) if turn.judged else [],
             "outcome": dialogue.outcome,
             "source": dialogue.source,
-            "state": None if turn.state is None else as_pairs(turn.state),
-            "values": [{"slot": slot, "value": value} for slot, value in dict.fromkeys(turn.values)],
+            "state": None if turn.state is None else _pairs([*turn.state.items(), *turn.also_worded]),
+            "services": turn.services,
+            "values": _pairs(turn.values),
             "corpus": corpus.name,
             "original": None
             if turn.acts is None
             else sorted({corpus.original_label(act.name) for act in turn.acts}),
         }
+
+
+def _pairs(values: list[tuple[str, str]]) -> list[dict[str, str]]:
+    return [{"slot": slot, "value": value} for slot, value in dict.fromkeys(values)]
 
 
 def _among(names: Sequence[str], labels: Collection[str] | None) -> list[str] | None:
@@ -70,6 +81,8 @@ def _among(names: Sequence[str], labels: Collection[str] | None) -> list[str] | 
 
 def _labelling(schema: str, original_names: Sequence[str]) -> dict[str, List | Value]:
     """Return the columns that set the configs of this schema apart from the others."""
+    if schema == SLOTS:
+        return {"state": PAIRS, "services": NAMES}
     if schema in (STATES, TEXT):
         return {"state": PAIRS} if schema == STATES else {}
     labels = List(ClassLabel(names=list(original_names if schema == "original" else ACTS)))

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from toda_hf.corpora.alignment import CorpusTurn, Table
 from toda_hf.corpora.raw import Download, RawData
+from toda_hf.corpora.services import Service
 
 SPLITS = ("train", "validation", "test")
 SPLIT_SEED = 0
-STATES, TEXT = "states", "text"
+STATES, SLOTS, TEXT = "states", "slots", "text"
 SUPPORT, MAPPED = "support", "support-mapped"
 
 
@@ -22,6 +23,7 @@ class CorpusDialogue:
     turns: list[CorpusTurn]
     source: str | None = None  # in a corpus that is drawn from several
     outcome: str | None = None
+    services: tuple[Service, ...] = ()  # in a corpus whose slots have descriptions
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,16 @@ class Corpus:
 
     def config(self, schema: str) -> str:
         """Return the name of the corpus's config with this schema, which is also its folder under `data`."""
-        return self.name if schema == self.name else f"{self.name}-{schema}"
+        return self.name if schema in (self.name, SLOTS) else f"{self.name}-{schema}"
 
 
-def stable_split(id_: str) -> str:
-    """Return a split by the id alone, so that no dialogue moves as others are added."""
+def stable_split(id_: str, held_out: int = 4) -> str:
+    """Return a split by the id alone, so that no dialogue moves as others are added.
+
+    Validation and test each get `held_out` ids in a hundred.
+    """
     place = int(hashlib.sha256(id_.encode()).hexdigest(), 16) % 100
-    return "train" if place < 92 else "validation" if place < 96 else "test"
+    return "train" if place < 100 - 2 * held_out else "validation" if place < 100 - held_out else "test"
 
 
 def seeded_share(ids: Iterable[str], share: float, purpose: str) -> set[str]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from toda_hf.corpora.card import CARD, describe_build, is_built_dataset, listed_files, read_header
 from toda_hf.corpora.card_edits import with_edits
+from toda_hf.corpora.services import SCHEMAS_FILE
 from toda_hf.data.errors import TodaError
 from toda_hf.outputs import sole_writer, staged_file
 
@@ -94,7 +95,8 @@ class Update:
             names = listed_files(config)
             with suppress(OSError):
                 if config.get("description") == describe_build(self.out / name for name in names):
-                    names.append(str(PurePosixPath(names[0]).with_name("known_values.json")))
+                    beside = PurePosixPath(names[0]).with_name
+                    names += [str(beside("known_values.json")), str(beside(SCHEMAS_FILE))]
                     written |= {name: self._digest(self.out / name) for name in names}
         try:
             return Record(render_old_card(), {name: digest for name, digest in written.items() if digest})

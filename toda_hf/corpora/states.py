@@ -74,19 +74,21 @@ def _turns(log: list[Record], system_acts: Record) -> Iterator[CorpusTurn]:
     for position, turn in enumerate(log):
         is_system = position % 2
         acts = turn.get("dialog_act") or (is_system and system_acts.get(str(position // 2 + 1)))
-        values = []
+        values, domains = [], []
         for act, slots in sorted(acts.items(), key=_is_booking) if isinstance(acts, dict) else ():
             domain, _, kind = act.lower().partition("-")
             if domain == "booking":
                 domain = topic
             elif is_system and domain != "general":
                 topic = domain
+            domains.append(domain)
             for name, value in slots if kind in OFFERING else ():
                 slot = f"{domain}-{ACT_SLOTS.get(name.lower(), name.lower())}"
                 values += [(slot, value.strip())] if slot in SLOTS and normalise(value) else []
         # The state after a user's turn is stored with the answer to it.
         state = None if is_system or position + 1 == len(log) else log[position + 1]["state"]
-        yield CorpusTurn(SYSTEM if is_system else USER, turn["text"], None, values, state=state)
+        speaker = SYSTEM if is_system else USER
+        yield CorpusTurn(speaker, turn["text"], None, values, state=state, services=tuple(domains))
 
 
 def _is_booking(act: tuple[str, object]) -> bool:

@@ -28,6 +28,7 @@ DATA = (
     "data/*-universal/*.parquet",
     "data/*-original/*.parquet",
     "data/*-states/*",
+    "data/*-slots/*",
     "data/*-text/*.parquet",
     "data/support*/*.parquet",
 )
