@@ -70,7 +70,7 @@ def test_a_whole_corpus_agrees_with_the_thesis(built, corpus, checks):
 )
 def test_the_bundled_model_on_a_sample_of_validation_dialogues(built, corpus, floor):
     dialogues = group_dialogues(load_dataset(built(corpus), split="validation").to_list())
-    turns = [turn for dialogue in dialogues[:: len(dialogues) // 60] for turn in dialogue["turns"]]
+    turns = [turn for dialogue in dialogues[:: len(dialogues) // 250 or 1] for turn in dialogue["turns"]]
     scored = [
         turn for turn in Tagger().tag(turns) if turn["speaker"] == "user" and turn["labels"] is not None
     ]
