@@ -4,6 +4,7 @@ from .errors import TodaError
 
 FORMAT_VERSION = 2  # 2 adds signals, outcomes and pieces, which a reader of version 1 would pass over
 NOT_A_MAPPING = "it should hold keys and values"
+MULTILINGUAL = "multilingual"  # in `languages`, as in a card on the Hub
 
 
 def check_settings(settings: object, name: str = "This model") -> None:
@@ -17,6 +18,9 @@ def check_settings(settings: object, name: str = "This model") -> None:
         raise TodaError(f"{name} was saved by a newer release of toda. Upgrade toda to use it.")
     if not (isinstance(threshold, int | float) and 0 < threshold <= 1):
         raise damaged(name, f"threshold should be above 0 and at most 1, not {threshold!r}")
+    languages = settings.get("languages", [])
+    if not (isinstance(languages, list) and all(isinstance(own, str) for own in languages)):
+        raise damaged(name, f'languages should be a list such as ["en", "de"], not {languages!r}')
     # A config that was saved without a model may still lack these.
     if "architectures" in settings and str(settings.get("model_type")).startswith("toda-"):
         key = "known_values" if "closed_values" in settings else "speaker_labels"

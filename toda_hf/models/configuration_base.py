@@ -1,5 +1,6 @@
 """The base of every model's configuration."""
 
+from dataclasses import field
 from typing import Any
 
 from transformers import PreTrainedConfig
@@ -13,6 +14,8 @@ class TodaConfig(PreTrainedConfig):
 
     Args:
         max_turn_tokens: A longer turn is read as its beginning and its end.
+        languages: What the model reads, as ISO 639-1 codes such as `["en", "de"]`, or `["multilingual"]`. A
+            model that does not say is taken to read English.
     """
 
     has_no_defaults_at_init = True
@@ -20,6 +23,7 @@ class TodaConfig(PreTrainedConfig):
     keys_to_ignore_at_inference = ["hidden_states", "turn_vectors"]  # noqa: RUF012
 
     max_turn_tokens: int = 128
+    languages: list[str] = field(default_factory=list)
     toda_format_version: int = FORMAT_VERSION
 
     @classmethod

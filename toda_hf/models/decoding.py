@@ -19,6 +19,7 @@ class TaggerSettings(Protocol):
     threshold: float
     max_turn_tokens: int
     piece_characters: int
+    languages: list[str]
     signals: list[str]
     speaker_signals: dict[str, list[str]]
     outcomes: list[str]

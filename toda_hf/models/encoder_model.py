@@ -1,14 +1,21 @@
 """What the models that are built around a pre-trained transformer share."""
 
+import re
 from collections.abc import Mapping
 from os import PathLike
+from pathlib import PurePath
 from typing import Any, ClassVar, Self, cast
 
 import torch
 from torch import nn
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 
+from .checks import MULTILINGUAL
 from .portable import PortableModel
+
+# An encoder's config does not say what it reads, but its name may, or a vocabulary too large for English.
+MULTILINGUAL_NAME = re.compile(r"multilingual|xlm|labse|\bmt5", re.IGNORECASE)
+MULTILINGUAL_TOKENS = 200_000
 
 
 class EncoderModel(PortableModel):
@@ -49,6 +56,9 @@ class EncoderModel(PortableModel):
     def _around(cls, encoder: PreTrainedModel, **settings: Any) -> Self:
         assert cls.config_class is not None
         settings["encoder_config"] = encoder.config
+        name = PurePath(encoder.config.name_or_path).name
+        if MULTILINGUAL_NAME.search(name) or encoder.config.vocab_size >= MULTILINGUAL_TOKENS:
+            settings.setdefault("languages", [MULTILINGUAL])
         model = cls(cls.config_class(**settings))
         weights = {f"encoder.{key}": value for key, value in encoder.state_dict().items()}
         weights |= {key.replace("encoder.pooler.dense", "pooler"): value for key, value in weights.items()}
