@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # the ONNX backend uses this module, and starts without trans
 
 Text = TypeVar("Text", str, list[int])
 
-# More characters than a token ever covers in English. It bounds the work on an enormous turn.
+# More characters than a token covers in any script. It only bounds the work on an enormous turn.
 CHARACTERS_PER_TOKEN = 16
 IGNORED = -100  # in place of a label that is not known
 TOKENIZING = Lock()  # a call sets options on the tokenizer, which fails while another thread is using it

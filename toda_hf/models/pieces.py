@@ -11,22 +11,39 @@ import numpy as np
 
 from .dialogue import Turn
 
+# Chinese, Japanese and Korean. A token covers under two of these, where it covers four or five letters.
+DENSE = re.compile("[\u1100-\u11ff\u3000-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+DENSE_SIZE = 3
+STOPS = "[.!?\u061f\u06d4\u0964\u104b\u1362\u17d4]"  # also of Arabic, Urdu, Hindi, Burmese, Amharic and Khmer
+WIDE_STOPS = "\u3002\uff01\uff1f\uff61"  # no space follows these
+CLOSING = "\u201d\u300d\u300f\uff09\"')"
 # After a line, or after a sentence. A single digit before the stop numbers a list's item.
-BREAK = re.compile(r"\n\s*|(?<=[.!?])(?<!\s\d\.)[ \t]+")
+BREAK = re.compile(
+    rf"\n\s*|(?<={STOPS})(?<!\s\d\.)[ \t]+|(?<=[{WIDE_STOPS}])\s*(?=[^\s{WIDE_STOPS}{CLOSING}])"
+    rf"|(?<=[!?])(?={DENSE.pattern})"
+)
 
 
 def pieces_of(turn: Turn, characters: int) -> list[Turn]:
-    """Return the turn as turns of at most so many characters, cut between sentences. 0 leaves it whole."""
-    if not characters or len(turn.text) <= characters:
+    """Return the turn as turns of at most so many characters, cut between sentences. 0 leaves it whole.
+
+    A Chinese, Japanese or Korean character counts as three, so that such a piece has no more tokens.
+    """
+    if not characters or _size(turn.text) <= characters:
         return [turn]
     texts: list[str] = []
     for sentence in BREAK.split(turn.text):
-        for part in wrap(sentence, characters) if len(sentence) > characters else [sentence]:
-            if texts and len(texts[-1]) + len(part) < characters:
+        width = max(characters // DENSE_SIZE, 1) if DENSE.search(sentence) else characters
+        for part in wrap(sentence, width) if _size(sentence) > characters else [sentence]:
+            if texts and _size(texts[-1]) + _size(part) < characters:
                 texts[-1] += " " + part
             else:
                 texts.append(part)
     return [replace(turn, text=text) for text in texts or [turn.text]]
+
+
+def _size(text: str) -> int:
+    return len(text) if text.isascii() else len(text) + (DENSE_SIZE - 1) * len(DENSE.findall(text))
 
 
 def join_pieces(logits: np.ndarray, counts: list[int], outcomes: int) -> np.ndarray:
