@@ -60,6 +60,7 @@ def report(
     logs = read_logs(files, layout)
     masker = masker_of(logs) if mask else None
 
+    from toda_hf.data.languages import sample_turns
     from toda_hf.report.conversations import read_conversations, track_states
     from toda_hf.report.page import find_grouping, write_report
     from toda_hf.review import Reviewer, can_review
@@ -77,11 +78,16 @@ def report(
         reviewer = Reviewer(tagger, reasons=reasons) if reasons or can_review(tagger) else None
     dialogues = respell_labels(gather_dialogues(logs, tagger.speakers, [LABELS]), tagger.labels)
     grouping = find_grouping(dialogues, by or ())
+    sample = sample_turns(dialogues)
+    tagger.language_check(sample, in_python=False)
     conversations, found = read_conversations(dialogues, tagger, reviewer, masker)
     if tracker is not None:
         from toda_hf.tasks.states.tracker import Tracker
 
-        track_states(conversations, Tracker(tracker, device=device))
+        loaded = Tracker(tracker, device=device)
+        if not tagger.language_check.has_warned:
+            loaded.language_check(sample, in_python=False)
+        track_states(conversations, loaded)
     title = ", ".join(path.resolve().name for path in files) if len(logs) > 1 else Path(logs[0].name).name
     title = masker.mask(title, "file") if masker else title
     model_name = f"the model {Path(model).name!r}" if model else "toda's bundled model"

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from toda_hf.data.dialogue import Row, Turn
 from toda_hf.data.errors import TodaError
+from toda_hf.data.languages import sample_of
 from toda_hf.logs.formats.values import as_text
 from toda_hf.logs.named.message import ToolCall, ToolResult
 
@@ -77,6 +78,14 @@ class Store:
         """Give each dialogue's items in row order, and the dialogues in the order of their first rows."""
         for _, records in groupby(self._database.execute(BY_DIALOGUE, (log,)), itemgetter(0)):
             yield [Stored.from_json(item) for _, item in records]
+
+    def sample_turns(self) -> list[Turn]:
+        """Return enough turns, from all over the logs, to tell their languages by."""
+        (count,) = self._database.execute("SELECT coalesce(max(rowid), 0) FROM items").fetchone()
+        rows = list(sample_of(range(1, count + 1)))
+        query = f"SELECT item FROM items WHERE rowid IN ({', '.join('?' * len(rows))})"
+        items = (Stored.from_json(item).item for (item,) in self._database.execute(query, rows))
+        return [item for item in items if isinstance(item, Turn)]
 
     def add_tags(self, tags: Iterable[tuple[int, int, dict[str, object]]]) -> None:
         """Keep tags, each with the number of its log and of its row."""

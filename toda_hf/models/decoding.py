@@ -19,7 +19,6 @@ class TaggerSettings(Protocol):
     threshold: float
     max_turn_tokens: int
     piece_characters: int
-    languages: list[str]
     signals: list[str]
     speaker_signals: dict[str, list[str]]
     outcomes: list[str]

@@ -207,6 +207,8 @@ def review(
     """
     if isinstance(data, str | PathLike):
         logs = read_logs([Path(data)], make_layout(layout))
+        for log in logs:
+            log.in_python = True
     else:
         logs = [as_log(data, make_layout(layout), as_one_dialogue=isinstance(data, list))]
     findings = Reviewer(model, reasons=reasons).review_logs([log for log in logs if len(log)])

@@ -63,6 +63,8 @@ def annotating(
         if processes and not processes.is_main:
             yield pieces
             return
+        if logs and (check := getattr(annotator, "language_check", None)):
+            check(store.sample_turns(), logs[0].in_python)
         with closing(_with_progress(pieces, sum(dialogues.turns for dialogues in waiting))) as shown:
             yield shown
 

@@ -4,11 +4,12 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from tqdm.auto import tqdm
 
 from toda_hf.data.dialogue import Dialogue, Turn
+from toda_hf.data.languages import sample_turns
 from toda_hf.data.messages import read_messages
 from toda_hf.data.results import named, results_by_row
 from toda_hf.data.rows import warn_of_gaps
@@ -17,6 +18,7 @@ from toda_hf.logs.frames import as_log, is_dataset, is_frame, with_results
 from toda_hf.logs.layout import make_layout
 from toda_hf.logs.quotes import without_echoes, without_quote
 from toda_hf.logs.writing.annotated import check_free
+from toda_hf.runtime.languages import LanguageCheck
 from toda_hf.runtime.streaming import Result
 
 Memory = TypeVar("Memory")  # all that a model keeps of a live conversation
@@ -42,6 +44,8 @@ class Annotator(ABC, Generic[Result, Memory]):
             )
             model = str(Path(model).resolve())
         self._arguments = {"model": model} | arguments
+        kind = "tagger" if "acts" in self.columns else "tracker"
+        self.language_check = LanguageCheck(model, cast(str | None, arguments.get("revision")), kind)
 
     def __getstate__(self) -> tuple[dict[str, object], float]:
         # Another process loads the model for itself. With the weights' age in here, `datasets.map` does not
@@ -107,6 +111,7 @@ class Annotator(ABC, Generic[Result, Memory]):
         check_free(log, self.columns)
         warn_of_gaps(log.rows)
         dialogues = read_dialogues(log, self._speakers, self._reads, only_turns=True) if len(log) else []
+        self.language_check(sample_turns(dialogues), in_python=True)
         results = results_by_row(dialogues, self.annotate_with_bar(dialogues, progress))
         return with_results(turns, log, results, self.column_names(log.columns))
 
@@ -134,6 +139,7 @@ class Annotator(ABC, Generic[Result, Memory]):
                 stacklevel=4,
             )
         warn_of_gaps(turns)
+        self.language_check(sample_turns(dialogues), in_python=True)
         results = results_by_row(dialogues, self.annotate_with_bar(dialogues, progress))
         names = self.column_names({key for turn in turns for key in turn})
         return [{**turn, **named(results.get(row, {}), names)} for row, turn in enumerate(turns)]

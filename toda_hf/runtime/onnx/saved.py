@@ -47,7 +47,6 @@ class Settings(BaseModel):
     speaker_labels: dict[str, list[str]]
     problem_type: str
     max_turn_tokens: PositiveInt
-    languages: list[str] = []
     threshold: float
     head: Literal["filter", "add", "stable-add", "wide-add", "replace", None] = None
     pretrained_labels: list[str] | None = None

@@ -21,6 +21,7 @@ from toda_hf.tasks.task import EvaluationRequest, TrainerTask
 from toda_hf.terminal import percents
 from toda_hf.training.epochs import LABELLED_TURNS_PER_BATCH, epochs_for
 from toda_hf.training.job import Results
+from toda_hf.training.languages import note_languages
 from toda_hf.training.recipe import Keys
 
 OWN_DATA_KEYS: Keys = {
@@ -49,6 +50,7 @@ class Tagging(TrainerTask[TaggerRecipe, Examples, TaggerModel]):
     def save(
         self, folder: Path, model: TaggerModel, recipe: TaggerRecipe, examples: Examples, results: Results
     ) -> None:
+        note_languages(model.config, [turn.text for turns in examples.train for turn in turns])
         model.save_pretrained(folder)
         write_tagger_card(folder / "README.md", model.config, recipe.as_keys(), examples.sources, results)
 

@@ -22,6 +22,7 @@ from toda_hf.tasks.states.trainer import make_trainer
 from toda_hf.tasks.task import EvaluationRequest, TrainerTask
 from toda_hf.training.epochs import LABELLED_TURNS_PER_BATCH, epochs_for
 from toda_hf.training.job import Results
+from toda_hf.training.languages import note_languages
 from toda_hf.training.recipe import Keys
 
 logger = logging.getLogger(__name__)
@@ -57,6 +58,7 @@ class Tracking(TrainerTask[TrackerRecipe, StateExamples, TrackerModel]):
         examples: StateExamples,
         results: Results,
     ) -> None:
+        note_languages(model.config, [step.memory.turns[0][1] for step in examples.train])
         model.save_pretrained(folder)
         results |= examples.counts
         write_tracker_card(folder / "README.md", model.config, recipe.as_keys(), examples.sources, results)
