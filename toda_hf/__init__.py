@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from toda_hf.augment.enlarging import augment_turns
     from toda_hf.models.modeling_bert import TodaBert
     from toda_hf.models.modeling_context import ContextTagger
+    from toda_hf.models.modeling_guided import GuidedTracker
     from toda_hf.models.modeling_mintl import MinTL
     from toda_hf.models.modeling_trippy import TripPy
     from toda_hf.models.modeling_udat import UDat
@@ -27,6 +28,7 @@ __all__ = [
     "ACTS",
     "DEFAULT_MODEL",
     "ContextTagger",
+    "GuidedTracker",
     "MinTL",
     "Tagger",
     "TaggerCollator",
@@ -52,6 +54,7 @@ _MODULES = {
     "TrackerCollator": "tasks.states.collator",
     "Tracker": "tasks.states.tracker",
     "augment_turns": "augment.enlarging",
+    "GuidedTracker": "models.modeling_guided",
     "MinTL": "models.modeling_mintl",
     "TripPy": "models.modeling_trippy",
     "fine_tune": "tasks.own_data",

@@ -1,6 +1,6 @@
 """A slot as a schema describes it, which is all that the schema-guided tracker knows of it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,5 +19,15 @@ class Slot:
     values: tuple[str, ...] = ()
     service: str = ""
 
+    @property
+    def bare_name(self) -> str:
+        """Its name, without the service's before it."""
+        return self.name.removeprefix(f"{self.service}-")
+
 
 Schema = tuple[Slot, ...]
+
+
+def as_fields(schema: Schema) -> list[dict[str, object]]:
+    """Return a schema as a config or a recipe holds it, which `read_schema` reads back."""
+    return [asdict(slot) | {"values": list(slot.values)} for slot in schema]

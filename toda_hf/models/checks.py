@@ -22,7 +22,8 @@ def check_settings(settings: object, name: str = "This model") -> None:
     if not (isinstance(languages, list) and all(isinstance(own, str) for own in languages)):
         raise damaged(name, f'languages should be a list such as ["en", "de"], not {languages!r}')
     # A config that was saved without a model may still lack these.
-    if "architectures" in settings and str(settings.get("model_type")).startswith("toda-"):
+    kind = str(settings.get("model_type"))
+    if "architectures" in settings and kind.startswith("toda-") and kind != "toda-guided":
         key = "known_values" if "closed_values" in settings else "speaker_labels"
         lists = settings.get(key)
         if not (lists and isinstance(lists, dict) and all(isinstance(own, list) for own in lists.values())):

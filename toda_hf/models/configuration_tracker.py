@@ -1,4 +1,4 @@
-"""The settings of the two state trackers, TripPy and MinTL."""
+"""The settings of the state trackers."""
 
 from typing import Any, ClassVar
 
@@ -9,7 +9,7 @@ from .configuration_base import TodaConfig
 
 
 class TrackerConfig(TodaConfig):
-    """The settings that every tracker has.
+    """The settings of the trackers that know their slots from training, TripPy and MinTL.
 
     Args:
         known_values: Each slot, with the values that training had for it, the commonest first.
@@ -65,3 +65,25 @@ class MinTLConfig(TrackerConfig):
 
     max_change_tokens: int = 96
     separate_output_layer: bool = False
+
+
+class GuidedConfig(TodaConfig):
+    """The settings of a `GuidedTracker`.
+
+    Args:
+        slots: The slots that it fills when it is given no others, each as the fields of a `Slot`.
+        known_values: For some of those, the only values that are expected. A misspelling or a part of one
+            then stands for it.
+        head_size: The width in which a slot's pointers are compared with the input.
+        encoder_config: The pre-trained model inside.
+    """
+
+    model_type = "toda-guided"
+    sub_configs_defaults: ClassVar[dict[str, SubConfigSpec]] = {
+        "encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert")
+    }
+
+    slots: list[dict[str, Any]] | None = None
+    known_values: dict[str, list[str]] | None = None
+    head_size: int = 96
+    encoder_config: Any = None

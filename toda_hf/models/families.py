@@ -2,6 +2,7 @@
 
 from .modeling_bert import TodaBert
 from .modeling_context import ContextTagger
+from .modeling_guided import GuidedTracker
 from .modeling_mintl import MinTL
 from .modeling_tagger import TaggerModel
 from .modeling_tracker import TrackerModel
@@ -14,7 +15,7 @@ TRACKERS: dict[str, type[TrackerModel]] = {"trippy": TripPy, "mintl": MinTL}
 # By the `model_type` in a saved config.
 MODEL_TYPES: dict[str, type[PortableModel]] = {
     family.config_class.model_type: family  # type: ignore[union-attr]
-    for family in (*TAGGERS.values(), *TRACKERS.values())
+    for family in (*TAGGERS.values(), *TRACKERS.values(), GuidedTracker)
 }
 
 

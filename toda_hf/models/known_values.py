@@ -49,6 +49,10 @@ class KnownValues:
             if own and normalise(own[0]) in TRUTHS
         }
 
+    def has_slot(self, slot: str) -> bool:
+        """Return whether training had this slot."""
+        return slot in self._exact
+
     def match(self, slot: str, typed: str) -> str | None:
         """Return the known value that these words stand for, or None if they are a new one."""
         if exact := self._exact[slot].get(normalise(typed)):

@@ -7,11 +7,15 @@ from typing import ClassVar, Generic, Protocol, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .configuration_base import TodaConfig
 from .configuration_tracker import TrackerConfig
+from .dialogue import Dialogue
 from .encoder_model import EncoderModel
+from .errors import TodaError
 from .known_values import KnownValues
 from .pipeline_state import TASK, DialogueStatePipeline
-from .tracking import Changes, Memory
+from .results import Result
+from .tracking import ONLY_OWN_SLOTS, Changes, Memory, track_dialogues
 
 TURNS_PER_CALL = 32
 
@@ -26,22 +30,37 @@ class HasTokens(Protocol):
 Input = TypeVar("Input", bound=HasTokens)
 
 
-class TrackerModel(EncoderModel, Generic[Input]):
-    """A model that reads the state so far and the latest turns, and says which slots have changed."""
+class StateModel(EncoderModel):
+    """The base of every tracker."""
 
-    config: TrackerConfig
     base_model_prefix = kind = "tracker"
     command = "toda track"
     pipelines: ClassVar[dict[str, type]] = {TASK: DialogueStatePipeline}
+    columns: ClassVar[tuple[str, ...]] = ("state",)
 
-    def __init__(self, config: TrackerConfig) -> None:
+    def __init__(self, config: TodaConfig) -> None:
         super().__init__(config)
         self.add_model_tags([TASK, "toda"])
+
+    def track(self, dialogues: Sequence[Dialogue], slots: object = None) -> Sequence[Sequence[Result]]:
+        """Return a result for each turn of each dialogue, with the keys in `columns`."""
+        raise NotImplementedError
+
+
+class TrackerModel(StateModel, Generic[Input]):
+    """A tracker for the slots that it was trained on, which says what the latest turn changes."""
+
+    config: TrackerConfig
 
     @cached_property
     def known(self) -> KnownValues:
         """The values that the training data had for each slot."""
         return KnownValues(self.config.known_values or {}, self.config.closed_values)
+
+    def track(self, dialogues: Sequence[Dialogue], slots: object = None) -> Sequence[Sequence[Result]]:
+        if slots is not None:
+            raise TodaError(ONLY_OWN_SLOTS)
+        return track_dialogues(dialogues, self.changes_of)
 
     def changes_of(self, memories: Sequence[Memory]) -> list[Changes]:
         """Return the slots that the latest turn of each dialogue, which is the user's, sets or clears."""

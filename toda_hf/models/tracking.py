@@ -10,6 +10,9 @@ from .values import as_state, changes
 USER, SYSTEM = SPEAKERS = ["user", "system"]
 REMEMBERED_TURNS = 16
 DIALOGUES_PER_BATCH = 512
+ONLY_OWN_SLOTS = (
+    "This tracker fills only the slots that it was trained on. Drop either the slots or the model."
+)
 
 Changes = dict[str, str | None]  # None clears a slot
 

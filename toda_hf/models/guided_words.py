@@ -1,0 +1,65 @@
+"""Cuts the texts that the schema-guided tracker reads into tokens, and remembers the latest of them."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from .values import VARIANTS, words_of
+
+REMEMBERED_TEXTS = 4_096
+# Between the words of `checkInDate`, `check_in.date` or `Hotels2`.
+NAME_BREAK = re.compile(r"[_./-]+|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])")
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Token(NamedTuple):
+    """A token, where it stands in its text, and whether a value can start or end with it."""
+
+    id: int
+    start: int
+    end: int
+    opens_word: bool
+    closes_word: bool
+
+
+class Words:
+    """Tokenizes texts. Threads can share it.
+
+    Args:
+        tokenizer: An encoder's tokenizer, which is copied and left as it was.
+    """
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = Tokenizer.from_str(tokenizer.to_str())
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # a typed "[SEP]" is text
+        self.opening, self.separator = self._tokenizer.encode("").ids
+        self.tokens = lru_cache(REMEMBERED_TEXTS)(self._tokens)
+        self.ids = lru_cache(8 * REMEMBERED_TEXTS)(self._ids)
+
+    def _ids(self, text: str) -> tuple[int, ...]:
+        return tuple(token.id for token in self._tokens(text))
+
+    def _tokens(self, text: str) -> tuple[Token, ...]:
+        encoded = self._tokenizer.encode(SURROGATE.sub(" ", text), add_special_tokens=False)
+        words = [None, *encoded.word_ids, None]
+        return tuple(
+            Token(id_, *offsets, words[at] != words[at + 1], words[at + 1] != words[at + 2])
+            for at, (id_, offsets) in enumerate(zip(encoded.ids, encoded.offsets, strict=True))
+        )
+
+
+@lru_cache(REMEMBERED_TEXTS)
+def as_words(name: str) -> str:
+    """Return a name from code as plain words, such as `check in date`."""
+    return NAME_BREAK.sub(" ", name).strip()
+
+
+@lru_cache(REMEMBERED_TEXTS)
+def spoken(text: str) -> str:
+    """Return a form of a text that holds the same form of each value that the text mentions."""
+    keys = (VARIANTS.get(word.key, word.key).strip().removesuffix("s") for word in words_of(text))
+    return f" {' '.join(filter(None, keys))} "
