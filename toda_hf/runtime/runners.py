@@ -50,14 +50,7 @@ def load_runner(
     threshold: float | None,
 ) -> Runner:
     """Return what runs a tagger, which is a folder, a Hub id or a model in memory."""
-    if backend not in BACKENDS:
-        raise TodaError(f"The backend should be one of {', '.join(BACKENDS)}, not {backend!r}.")
-    if backend in (ONNX, ONNX_FP32) and device not in (None, "cpu"):
-        raise TodaError(f"The backend {backend} runs on the CPU only. For {device!r}, choose torch.")
-    if backend == AUTO and (device not in (None, "cpu") or (device is None and _has_gpu())):
-        backend = TORCH
-    if not isinstance(model, str) and backend in (ONNX, ONNX_FP32):
-        raise TodaError(f"The backend {backend} reads a saved model. Save this one, and give its folder.")
+    backend = usable_backend(model, backend, device)
     if isinstance(model, str) and backend != TORCH:
         from toda_hf.runtime.onnx.runner import OnnxRunner
         from toda_hf.runtime.onnx.saved import SavedTagger
@@ -79,6 +72,19 @@ def load_runner(
 def suits_8_bits(folder: str) -> bool:
     """Return whether 8 bits are known to cost this model next to nothing, as they are of toda's own."""
     return ready_name(folder) is not None
+
+
+def usable_backend(model: object, backend: str, device: str | None) -> str:
+    """Return the backend, or torch where `auto` finds a GPU. One that cannot run the model is refused."""
+    if backend not in BACKENDS:
+        raise TodaError(f"The backend should be one of {', '.join(BACKENDS)}, not {backend!r}.")
+    if backend in (ONNX, ONNX_FP32) and device not in (None, "cpu"):
+        raise TodaError(f"The backend {backend} runs on the CPU only. For {device!r}, choose torch.")
+    if not isinstance(model, str) and backend in (ONNX, ONNX_FP32):
+        raise TodaError(f"The backend {backend} reads a saved model. Save this one, and give its folder.")
+    if backend == AUTO and (device not in (None, "cpu") or (device is None and _has_gpu())):
+        return TORCH
+    return backend
 
 
 def _has_gpu() -> bool:

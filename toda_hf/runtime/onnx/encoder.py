@@ -1,10 +1,12 @@
 """BERT as ONNX operators, for turns of one length, which need neither padding nor a mask."""
 
+from typing import Any
+
 import numpy as np
 from onnx import TensorProto
 
 from toda_hf.runtime.onnx.graph import Graph, Value
-from toda_hf.runtime.onnx.saved import SavedTagger
+from toda_hf.runtime.onnx.saved import SavedModel
 
 # Seven bits: with eight, a CPU without VNNI overflows as it adds pairs of products.
 WEIGHT_STEPS = 63
@@ -14,16 +16,16 @@ ACROSS = np.array([1])
 
 
 class Encoder:
-    """Adds a tagger's encoder to a graph.
+    """Adds a model's encoder to a graph.
 
     Args:
         graph: The graph to add to.
-        saved: The tagger's settings and weights.
+        saved: The model's settings and weights.
         quantised: Multiply in 8-bit integers. Each token gets a scale of its own, so that its result does not
             depend on the rest of the batch, as it would with one scale for a whole tensor.
     """
 
-    def __init__(self, graph: Graph, saved: SavedTagger, quantised: bool) -> None:
+    def __init__(self, graph: Graph, saved: SavedModel[Any], quantised: bool) -> None:
         self.op = graph
         self.saved = saved
         self.settings = saved.settings.encoder_config
@@ -33,13 +35,23 @@ class Encoder:
         """Return a vector for each turn, from `(turns, tokens)` ids."""
         op = self.op
         by_turn = op("Concat", op("Shape", input_ids), np.array([-1]), axis=0)
-        tokens = self._norm(self._by_token(self._embed(input_ids)), "encoder.embeddings")
-        for number in range(self.settings.num_hidden_layers):
-            tokens = self._layer(tokens, by_turn, f"encoder.encoder.layer.{number}")
-        tokens = op("Reshape", tokens, by_turn)
+        tokens = op("Reshape", self.layers(self._embed(input_ids), by_turn), by_turn)
         if self.saved.settings.reads_context:
             return op("ReduceMean", tokens, ACROSS, keepdims=0)
         return op("Gather", tokens, np.int64(0), axis=1)
+
+    def layers(self, embedded: Value, by_turn: Value | np.ndarray, attention_bias: Value = "") -> Value:
+        """Return a row for each token, from the sums of its embeddings.
+
+        Args:
+            embedded: Those sums.
+            by_turn: The shape that groups the rows by turn.
+            attention_bias: What to add to the logits of attention, if anything.
+        """
+        tokens = self._norm(self._by_token(embedded), "encoder.embeddings")
+        for number in range(self.settings.num_hidden_layers):
+            tokens = self._layer(tokens, by_turn, f"encoder.encoder.layer.{number}", attention_bias)
+        return tokens
 
     def _embed(self, input_ids: Value) -> Value:
         op, saved, name = self.op, self.saved, "encoder.embeddings.{}_embeddings.weight".format
@@ -47,7 +59,7 @@ class Encoder:
         positions = saved[name("position")] + saved[name("token_type")][0]
         return op("Add", words, op("Slice", positions, np.array([0]), op("Shape", input_ids, start=1)))
 
-    def _layer(self, tokens: Value, by_turn: Value, name: str) -> Value:
+    def _layer(self, tokens: Value, by_turn: Value | np.ndarray, name: str, attention_bias: Value) -> Value:
         op = self.op
         weight, bias = (
             np.concatenate(
@@ -56,7 +68,8 @@ class Encoder:
             for kind in ("weight", "bias")
         )
         parts = op("Split", op("Reshape", self._multiply(tokens, weight), by_turn), axis=2, num_outputs=3)
-        attended = op("MultiHeadAttention", *parts, bias, num_heads=self.settings.num_attention_heads)
+        masks = ("", attention_bias) if attention_bias else ()  # the first would be a mask of padding
+        attended = op("MultiHeadAttention", *parts, bias, *masks, num_heads=self.settings.num_attention_heads)
         change = self._dense(self._by_token(attended), f"{name}.attention.output")
         tokens = self._norm(op("Add", change, tokens), f"{name}.attention.output")
         wide = op("Gelu", self._dense(tokens, f"{name}.intermediate"))

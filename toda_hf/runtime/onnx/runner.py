@@ -47,7 +47,7 @@ class OnnxRunner:
             input_ids = encoder.input("input_ids", np.int64, ["turns", "tokens"])
             encoder.output("vectors", Encoder(encoder, saved, quantised)(input_ids), shape)
             Head(head, saved, with_outcomes=True)(head.input("vectors", np.float32, shape))
-            self._encoder, self._head = _session(encoder), _session(head)
+            self._encoder, self._head = session_of(encoder), session_of(head)
             logits, _ = self.next_logits(Turn(self.config.speakers[0], "hello"), None)
             logits.reshape(len(self.config.outputs))
         except TodaError:
@@ -144,7 +144,8 @@ def _of_one_length(tokens: list[list[int]]) -> Iterator[list[int]]:
         yield from (rows[start : start + size] for start in range(0, len(rows), size))
 
 
-def _session(graph: Graph) -> onnxruntime.InferenceSession:
+def session_of(graph: Graph) -> onnxruntime.InferenceSession:
+    """Return a session that runs a graph on the calling thread."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would plan and keep memory for each of many shapes

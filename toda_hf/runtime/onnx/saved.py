@@ -1,8 +1,8 @@
-"""A saved tagger's settings, weights and tokenizer, read without transformers."""
+"""A saved model's settings, weights and tokenizer, read without transformers."""
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
@@ -20,8 +20,8 @@ class UnsupportedError(TodaError):
 
     def __init__(self, name: object, reason: str) -> None:
         super().__init__(
-            f"Cannot run {name} in ONNX Runtime: {reason}. That takes a context model or a TODA-BERT, over "
-            "an encoder of BERT's architecture. Tag with the backend `torch`."
+            f"Cannot run {name} in ONNX Runtime: {reason}. That takes a context model, a TODA-BERT or a "
+            "guided tracker, over an encoder of BERT's architecture. Use the backend `torch`."
         )
 
 
@@ -79,8 +79,13 @@ class Settings(BaseModel):
         return self.model_type == "toda-context"
 
 
-class SavedTagger:
-    """A tagger's folder or Hub repository. Indexing it by a weight's name gives that in full precision."""
+OwnSettings = TypeVar("OwnSettings", bound=BaseModel)
+
+
+class SavedModel(Generic[OwnSettings]):
+    """A model's folder or Hub repository. Indexing it by a weight's name gives that in full precision."""
+
+    settings_class: type[OwnSettings]
 
     def __init__(self, name: str, revision: str | None = None) -> None:
         self.name = name
@@ -88,7 +93,7 @@ class SavedTagger:
             self.folder = _folder(name, revision, [CONFIG])
             settings = json.loads((self.folder / CONFIG).read_bytes())
             check_settings(settings, name)
-            self.settings = Settings.model_validate(settings)
+            self.settings = self.settings_class.model_validate(settings)
             self.folder = _folder(name, revision, list(FILES))
             self._weights = safe_open(self.folder / WEIGHTS, framework="numpy")
             self.tokenizer = Tokenizer.from_buffer((self.folder / TOKENIZER).read_bytes())
@@ -125,6 +130,12 @@ class SavedTagger:
 
     def __getitem__(self, key: str) -> np.ndarray:
         return self.stored(key).astype(np.float32)
+
+
+class SavedTagger(SavedModel[Settings]):
+    """A tagger's folder or Hub repository."""
+
+    settings_class = Settings
 
 
 def _folder(name: str, revision: str | None, files: list[str]) -> Path:

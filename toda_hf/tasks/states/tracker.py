@@ -2,60 +2,80 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike, fspath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from toda_hf.data.dialogue import Dialogue, Row, State, Turn
+from toda_hf.data.errors import TodaError
 from toda_hf.logs.dialogues import VALUES
-from toda_hf.models.modeling_tracker import TrackerModel
-from toda_hf.models.tracking import SPEAKERS, SYSTEM, Memory, Tracked, track_dialogues
-from toda_hf.runtime.checkpoint import ready_model
+from toda_hf.models.guided_memory import GuidedMemory
+from toda_hf.models.tracking import SPEAKERS, Memory, Tracked
+from toda_hf.ready_models import TRACKER
 from toda_hf.runtime.runners import AUTO
 from toda_hf.tasks.annotator import Annotator
 from toda_hf.tasks.session import LiveConversation
+from toda_hf.tasks.states.following import load_following
+from toda_hf.tasks.states.slot_files import load_slots
 from toda_hf.tasks.states.tables import spell_state
 
+if TYPE_CHECKING:
+    from toda_hf.models.modeling_tracker import StateModel
 
-class Tracker(Annotator[Tracked, Memory]):
+AnyMemory = Memory | GuidedMemory
+
+
+class Tracker(Annotator[Tracked, AnyMemory]):
     """Tracks the dialogue state: a mapping of each slot that the user has settled so far to its value.
 
     Args:
         model: The folder or the Hub id of a tracker that `toda train` made, or a tracker in memory.
+            Without one, toda's ready tracker fills the `slots`.
+        slots: The slots to fill: a mapping of names to descriptions, a JSON Schema, a tool's definition, an
+            SGD schema, a pydantic model, or the path of a file with one of those.
+        backend: What runs the model: `auto`, `onnx` in 8 bits, `onnx-fp32` or `torch`.
         revision: A branch, tag or commit of the Hub repository. None of the repository's code is run.
         device: Such as `cpu` or `cuda:1`. The default is a GPU if there is one.
 
     Example:
         ```python
-        tracker = Tracker("runs/sim-m")
+        tracker = Tracker(slots={"tickets": "how many tickets to buy"})
         tracker.track([{"speaker": "user", "text": "three tickets, please"}])[0]["state"]
         ```
     """
 
-    columns = ("state",)
+    columns: tuple[str, ...] = ("state",)  # type: ignore[misc]  # a schema-guided tracker has more
 
     def __init__(
         self,
-        model: str | PathLike[str] | TrackerModel,
+        model: "str | PathLike[str] | StateModel | None" = None,
         *,
+        slots: object = None,
+        backend: str = AUTO,
         revision: str | None = None,
         device: str | None = None,
     ) -> None:
         device = None if device in (None, AUTO) else str(device)
-        source = fspath(model) if isinstance(model, PathLike) else model
-        self._model: TrackerModel = ready_model(source, TrackerModel, revision, device)
-        super().__init__(source, sorted(SPEAKERS), (VALUES,), revision=revision, device=device)
+        if model is None and slots is None:
+            raise TodaError("Describe the slots to fill with `slots=`, or name a tracker that you trained.")
+        source = TRACKER if model is None else fspath(model) if isinstance(model, PathLike) else model
+        schema = None if slots is None else load_slots(slots)
+        self._following = load_following(source, schema, revision, backend, device)
+        self.columns = self._following.columns
+        arguments = {"slots": schema, "backend": backend, "revision": revision, "device": device}
+        super().__init__(source, sorted(SPEAKERS), (VALUES,), **arguments)
 
     @property
     def slots(self) -> list[str]:
         """The slots that the model can fill."""
-        return self._model.config.slots
+        return list(self._following.names)
 
     def track(self, turns: Any, *, progress: bool = False, **layout: object) -> Any:
         """Return a copy of the turns, in which each of the user's has the `state` after it, and others None.
 
-        A list is one dialogue, in order, unless an id column tells several apart. A system
-        turn may have `values`, a mapping of what it offers; without them, TripPy reads its text.
+        A schema-guided tracker also gives `state_scores`, its confidence in each value, and `state_turns`,
+        the `turn_id` that set each. A list is one dialogue, in order, unless an id column tells several
+        apart. A system turn may have `values`, a mapping of what it offers; without them, its text is read.
 
         Args:
             turns: A list of dicts, a pandas frame or a `datasets.Dataset`; the result is of the same kind.
@@ -78,24 +98,21 @@ class Tracker(Annotator[Tracked, Memory]):
     def annotate_dialogues(
         self, dialogues: Sequence[Dialogue], progress: Callable[[int], object] | None = None
     ) -> list[list[Tracked]]:
-        return track_dialogues(dialogues, self._model.changes_of, progress)
+        return list(map(list, self._following.track(dialogues, progress)))
 
-    def annotate_next(self, turn: Turn, memory: Memory | None) -> tuple[Tracked, Memory]:
-        heard = (memory or Memory()).hearing(turn)
-        if turn.speaker == SYSTEM:
-            return {"state": None}, heard
-        memory = heard.changed(self._model.changes_of([heard])[0])
-        return {"state": dict(memory.state)}, memory
+    def annotate_next(self, turn: Turn, memory: Any) -> tuple[Tracked, AnyMemory]:
+        return self._following.hear(turn, memory)
 
     @property
     def arrow_types(self) -> Mapping[str, object]:
-        return {"state": pa.struct(dict.fromkeys(self.slots, pa.string()))}
+        cells = {"state": pa.string(), "state_scores": pa.float64(), "state_turns": pa.int64()}
+        return {column: pa.struct(dict.fromkeys(self.slots, cells[column])) for column in self.columns}
 
     def summary(self, result: Tracked) -> tuple[str, ...]:
         return ("" if result["state"] is None else spell_state(result["state"]),)
 
 
-class TrackerSession(LiveConversation[Tracked, Memory]):
+class TrackerSession(LiveConversation[Tracked, AnyMemory]):
     """A conversation in progress, made by `Tracker.session`.
 
     It keeps the state and the last few turns, and can be pickled.
