@@ -29,7 +29,7 @@ import yaml  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 from invented_corpora import WRITERS, write_corpus  # noqa: E402
-from invented_states import SPLITS, rows_of, write_corpora  # noqa: E402
+from invented_states import BOOKING_SLOTS, SPLITS, rows_of, write_corpora  # noqa: E402
 from invented_turns import TURNS  # noqa: E402
 from toda_hf.cli import main  # noqa: E402
 
@@ -285,6 +285,20 @@ def trippy(train, tracker_keys):
 def mintl(train, tracker_keys):
     keys = {"learning_rate": 5e-3, "lr_scheduler_type": "constant_with_warmup", "max_steps": 450}
     return train(**tracker_keys["mintl"] | keys)
+
+
+@pytest.fixture(scope="session")
+def guided(train, tmp_path_factory):
+    """A tiny schema-guided tracker that has learnt the invented bookings, and keeps their slots."""
+    log = tmp_path_factory.mktemp("guided") / "bookings.json"
+    log.write_text(json.dumps(rows_of(SPLITS["train"])))
+    keys = {
+        "freeze_embeddings": False,
+        "learning_rate": 1e-2,
+        "head_learning_rate": 3e-3,
+        "encoder_dropout": 0,
+    }
+    return train(data=str(log), config={}, slots=BOOKING_SLOTS, max_steps=300, **keys)
 
 
 @pytest.fixture(params=["trippy", "mintl"])

@@ -9,6 +9,14 @@ FOODS = ["polish", "nepalese", "cornish"]
 NAMES = ["Wawel", "Keel House", "Café Orla"]
 TIMES = ["10:30", "12:15", "19:45"]
 UNSEEN = "Find me a ferry."  # a turn of the invented SGD, whose test split has it
+BOOKING_SLOTS = {
+    "restaurant-area": "the area of the restaurant",
+    "restaurant-food": {"description": "which food", "values": FOODS},
+    "restaurant-name": "the name of the restaurant",
+    "restaurant-time": "the time of the table",
+    "hotel-area": "the area of the hotel",
+    "hotel-parking": ["yes", "no"],
+}
 
 
 def booking(area="quay", food="polish", name="Wawel", time="10:30", cancels=True):

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import Any
 
 from toda_hf.data.errors import TodaError
@@ -19,8 +18,9 @@ AnyTask = Task[Any]
 
 @cache
 def all_tasks() -> tuple[AnyTask, ...]:
-    """Return the task of each package beside this file, with the default one last."""
-    packages = [found.name for found in iter_modules([str(Path(__file__).parent)]) if found.ispkg]
+    """Return the task of each package below this file, with the default one last."""
+    here = Path(__file__).parent
+    packages = sorted(".".join(file.parent.relative_to(here).parts) for file in here.glob("*/**/task.py"))
     tasks = (import_module(f"{__package__}.{name}.task").TASK for name in packages)
     return tuple(sorted(tasks, key=lambda task: task.is_default))
 

@@ -19,6 +19,7 @@ from toda_hf.models.known_values import TRUTHS, count_values
 from toda_hf.models.tracking import USER, Memory
 from toda_hf.models.values import DONTCARE, changes, find_value, normalise, words_of
 from toda_hf.tasks.states.recipe import TrackerRecipe
+from toda_hf.training.recipe import Recipe
 from toda_hf.training.sources import augmented, in_passes, load_configs, own_source
 
 logger = logging.getLogger(__name__)
@@ -66,25 +67,39 @@ def corpus_examples(recipe: TrackerRecipe) -> StateExamples:
 
 def file_examples(logs: Sequence[Log], recipe: TrackerRecipe) -> StateExamples:
     """Return the examples from a user's logs with states, with some dialogues held out."""
+    train, validation = own_dialogues(logs, recipe)
+    return _examples(recipe, train, validation, [own_source(recipe)])
+
+
+def own_dialogues(
+    logs: Sequence[Log], recipe: Recipe, slots: Sequence[str] = ()
+) -> tuple[list[Dialogue], list[Dialogue]]:
+    """Return a user's dialogues with states: those to train on, and those held out.
+
+    Args:
+        logs: The user's logs.
+        recipe: Says how many to hold out.
+        slots: The spellings to give the slots' names, where a schema has them.
+    """
     dialogues = [
         dialogue
-        for dialogue in unify_slots(gather_dialogues(logs, needs=STATE))
+        for dialogue in unify_slots(gather_dialogues(logs, needs=STATE), slots)
         if any(turn.speaker == USER and turn.state is not None for turn in dialogue.turns)
     ]
     train, validation = _hold_out(dialogues, recipe.holdout, random.Random(recipe.data_seed))
-    examples = _examples(recipe, train, validation, [own_source(recipe)])
     if recipe.holdout and not validation:
         warnings.warn(
             f"{recipe.data} has too few dialogues to hold some out, so there are no scores.", stacklevel=2
         )
-    kept = [slot in (step.state or ()) for step in examples.train for slot in step.memory.state]
+    steps = (step for dialogue in train for step in steps_of(dialogue))
+    kept = [slot in (step.state or ()) for step in steps for slot in step.memory.state]
     if 2 * sum(kept) < len(kept):
         warnings.warn(
             f"In {recipe.data}, most slots are gone again one turn after they were set, and the tracker will "
             "learn to drop them. Each turn should have the whole state so far, not only what is new.",
             stacklevel=2,
         )
-    return examples
+    return train, validation
 
 
 def _hold_out(

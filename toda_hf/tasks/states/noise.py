@@ -42,7 +42,7 @@ class StepNoise:
             memory = replace(memory, offered={})
         user, system, _ = memory.context()
         swaps = {
-            loose(value): self._invent(value, rng)
+            loose(value): invented_value(value, self.words, rng)
             for slot, value in changes(memory.state, state).items()
             if value
             and rng.random() < self.value_noise.get(slot, 0)
@@ -60,17 +60,19 @@ class StepNoise:
         memory = replace(memory, turns=turns, offered=swapped(memory.offered), state=swapped(memory.state))
         return Step(memory, swapped(state))
 
-    def _invent(self, value: str, rng: random.Random) -> str:
-        """Return an invented value: a number, time or code of the same shape, or else a name."""
-        if not self.words or (re.search(r"\d", value) and len(re.findall(r"[^\W\d]{3,}", value)) < 1):
-            return re.sub(r"\d", lambda _: rng.choice("123456789"), value)
-        length = rng.choice(LENGTHS) if " " in value or rng.random() < 0.3 else 1
-        return " ".join(self._word(rng, 0 < at < length - 1) for at in range(length))
 
-    def _word(self, rng: random.Random, is_inside: bool) -> str:
-        # The commonest come first, and titles are as often made of those as of rare ones.
-        first, second = (self.words[int(len(self.words) * rng.random() ** 3)] for _ in range(2))
-        draw = rng.random()
-        if is_inside and draw < 0.3:
-            return rng.choice(LINKS)
-        return first[: rng.randint(2, 4)] + second[-rng.randint(1, 4) :] if draw > 0.7 else first
+def invented_value(value: str, words: list[str], rng: random.Random) -> str:
+    """Return an invented value: a number, time or code of the same shape, or else a name of these words."""
+    if not words or (re.search(r"\d", value) and len(re.findall(r"[^\W\d]{3,}", value)) < 1):
+        return re.sub(r"\d", lambda _: rng.choice("123456789"), value)
+    length = rng.choice(LENGTHS) if " " in value or rng.random() < 0.3 else 1
+    return " ".join(_word(words, rng, 0 < at < length - 1) for at in range(length))
+
+
+def _word(words: list[str], rng: random.Random, is_inside: bool) -> str:
+    # The commonest come first, and titles are as often made of those as of rare ones.
+    first, second = (words[int(len(words) * rng.random() ** 3)] for _ in range(2))
+    draw = rng.random()
+    if is_inside and draw < 0.3:
+        return rng.choice(LINKS)
+    return first[: rng.randint(2, 4)] + second[-rng.randint(1, 4) :] if draw > 0.7 else first
