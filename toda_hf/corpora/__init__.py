@@ -1,6 +1,19 @@
 """Reads the public corpora and builds the dataset. Each corpus has a module with its reader and table."""
 
-from toda_hf.corpora import dialoglue, dstc, e2e, frames, m2m, multiwoz, peers, sgd, slots, states, support
+from toda_hf.corpora import (
+    dialoglue,
+    dstc,
+    e2e,
+    frames,
+    m2m,
+    multiwoz,
+    peers,
+    sgd,
+    slots,
+    states,
+    support,
+    translations,
+)
 
 _ALIGNED = [module.CORPUS for module in (dstc, m2m, frames, sgd, e2e, multiwoz)]
 CORPORA = {
@@ -12,6 +25,7 @@ CORPORA = {
         *states.CORPORA,
         *slots.CORPORA,
         *support.CORPORA,
+        translations.CORPUS,
         *dialoglue.CORPORA,
     )
 }

@@ -32,6 +32,7 @@ class CorpusTurn:
     judged: frozenset[str] = frozenset()  # where only some of those are known: the ones that are
     also_worded: tuple[tuple[str, str], ...] = ()  # further wordings of the values in `state`
     services: tuple[str, ...] = ()  # the names of those that the turn is about
+    translation: str | None = None
 
 
 def values_of(acts: list[Act] | None) -> list[tuple[str, str]]:

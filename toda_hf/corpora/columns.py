@@ -8,7 +8,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from datasets import ClassLabel, Features, List, Value
 
-from toda_hf.corpora.corpus import MAPPED, SLOTS, STATES, SUPPORT, TEXT, Corpus, CorpusDialogue
+from toda_hf.corpora.corpus import (
+    MAPPED,
+    SLOTS,
+    STATES,
+    SUPPORT,
+    TEXT,
+    TRANSLATION,
+    TRANSLATIONS,
+    Corpus,
+    CorpusDialogue,
+)
 from toda_hf.data.errors import TodaError
 from toda_hf.data.labels import ACTS, SIGNALS
 from toda_hf.models.known_values import count_values
@@ -41,6 +51,7 @@ AS_READ = _schema(
     outcome=STRING,
     source=STRING,
     services=NAMES,
+    translation=STRING,
 )
 
 
@@ -56,6 +67,7 @@ def rows_of(corpus: Corpus, dialogue: CorpusDialogue) -> Iterator[dict[str, obje
             "turn_id": turn_id,
             "speaker": turn.speaker,
             "text": turn.text,
+            TRANSLATION: turn.translation,
             "labels": labels,
             "signals": _among(SIGNALS, turn.labels),
             "judged": _among(ACTS + SIGNALS, turn.judged) if turn.judged else [],
@@ -83,6 +95,8 @@ def _labelling(schema: str, original_names: Sequence[str]) -> dict[str, List | V
     """Return the columns that set the configs of this schema apart from the others."""
     if schema == SLOTS:
         return {"state": PAIRS, "services": NAMES}
+    if schema == TRANSLATIONS:
+        return {TRANSLATION: STRING}
     if schema in (STATES, TEXT):
         return {"state": PAIRS} if schema == STATES else {}
     labels = List(ClassLabel(names=list(original_names if schema == "original" else ACTS)))

@@ -12,6 +12,7 @@ SPLITS = ("train", "validation", "test")
 SPLIT_SEED = 0
 STATES, SLOTS, TEXT = "states", "slots", "text"
 SUPPORT, MAPPED = "support", "support-mapped"
+TRANSLATIONS, TRANSLATION = "translations", "translation"  # a schema, and its column in another language
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ DATA = (
     "data/*-states/*",
     "data/*-slots/*",
     "data/*-text/*.parquet",
+    "data/*-translations/*.parquet",
     "data/support*/*.parquet",
 )
 
