@@ -14,7 +14,15 @@ from toda_hf.corpora.corpus import Source
 from toda_hf.hub.licence import SHARE_ALIKE, folder_of, is_bundled_model, is_share_alike
 from toda_hf.markdown import as_text, short_place
 
-PATH_KEYS = ("output_dir", "data", "base_model", "word_vectors", "topic_encoder", "resume_from_checkpoint")
+PATH_KEYS = (
+    "output_dir",
+    "data",
+    "base_model",
+    "teacher",
+    "word_vectors",
+    "topic_encoder",
+    "resume_from_checkpoint",
+)
 METRICS = {
     "micro_f1": ("f1", "micro F1"),
     "macro_f1": ("f1", "macro F1"),
@@ -38,7 +46,7 @@ def write_model_card(
     """Fill a task's template with its `fields`, add the ending that all cards share, and save the card."""
     base_is_on_hub = folder_of(recipe["base_model"]) is None
     starts_from_bundled = is_bundled_model(recipe["base_model"])
-    origins = filter(None, (recipe["base_model"], recipe.get("word_vectors")))
+    origins = filter(None, (recipe["base_model"], recipe.get("word_vectors"), recipe.get("teacher")))
     inherits_licence = is_bundled or any(map(is_share_alike, origins))
     # A card gets shared, and the folders on its author's machine are not its readers' business.
     recipe = recipe | {key: short_place(recipe[key]) for key in PATH_KEYS if isinstance(recipe.get(key), str)}
@@ -48,7 +56,7 @@ def write_model_card(
         recipe["augment_model"] = list(map(short_place, models))
     recipe.pop("layout", None)  # nor the names of the people in a log
     told: Keys = dict(fields) | {
-        "name": "toda-default" if is_bundled else Path(recipe["output_dir"]).name,
+        "name": header.get("model_name", Path(recipe["output_dir"]).name),
         "origin": recipe["base_model"],
         "starts_from_bundled": starts_from_bundled,
         "inherits_licence": inherits_licence,
@@ -60,15 +68,15 @@ def write_model_card(
         told,
         chat_noise=recipe.get("chat_noise"),
         augment=recipe.get("augment"),
+        rewording=recipe.get("rewording"),
         recipe=yaml.safe_dump(recipe, sort_keys=False),
         papers=papers,
         versions={"toda": __version__}
         | {name: version(name) for name in ("torch", "transformers", "datasets")},
     )
-    header = {"base_model": recipe["base_model"] if base_is_on_hub else None} | header
+    base = recipe["base_model"] if base_is_on_hub else None
+    header = {"model_name": told["name"], "language": "en", "base_model": base} | header
     data = ModelCardData(
-        model_name=told["name"],
-        language="en",
         library_name="transformers",
         license=SHARE_ALIKE if inherits_licence else None,
         **header,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from toda_hf.corpora.corpus import Source
 from toda_hf.hub.model_card import eval_results, write_model_card
 from toda_hf.markdown import short_place
+from toda_hf.models.checks import MULTILINGUAL
 from toda_hf.models.configuration_tagger import TaggerConfig
 from toda_hf.training.job import Results
 from toda_hf.training.recipe import Keys
@@ -27,11 +28,13 @@ PAPERS = (
 
 
 class Bundling(NamedTuple):
-    """What the bundled model's card tells beyond its run."""
+    """What a ready model's card tells beyond its run."""
 
     encoder: str  # the one that its first stage started from
     tests: Sequence[Results]  # the scores on each corpus's test split
     chats: Results  # the scores on real support chats
+    name: str = "default"
+    languages: Results | None = None  # the scores on those chats in each other language
 
 
 def write_tagger_card(
@@ -50,7 +53,9 @@ def write_tagger_card(
         "eval_results": eval_results(HUB_TASK, recipe, sources, results, tests),
     }
     if bundling:
-        header["base_model"] = bundling.encoder
+        header |= {"base_model": bundling.encoder, "model_name": f"toda-{bundling.name}"}
+    if config.languages:
+        header["language"] = config.languages
     fields = {
         "family": FAMILY_NAMES[config.model_type],
         "config": config,
@@ -61,5 +66,8 @@ def write_tagger_card(
         "calibrated": recipe["calibrate"],
         "tests": tests,
         "bundling": bundling,
+        "is_multilingual": MULTILINGUAL in config.languages,
+        "teacher": short_place(recipe["teacher"] or ""),
+        "is_narrow": bool(recipe["encoder_width"]),
     }
     write_model_card(path, TEMPLATE, recipe, sources, PAPERS, header, fields, is_bundled=bool(bundling))

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from datasets import Dataset
 
-from toda_hf.corpora.loading import annotated_acts, label_names, read_rows, read_sources
+from toda_hf.corpora.corpus import TRANSLATION
+from toda_hf.corpora.loading import annotated_acts, label_names, load_split, read_rows, read_sources
 from toda_hf.data.dialogue import Dialogue
 from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.data.labels import may_perform
@@ -15,6 +16,7 @@ from toda_hf.tasks.acts.examples import (
     OUTCOME_WEIGHTS,
     Example,
     Examples,
+    WeightedTurn,
     only_judged,
     teaches,
     weighted,
@@ -68,8 +70,27 @@ def corpus_examples(recipe: TaggerRecipe) -> Examples:
             examples.validation += _weighted(held_out, strict[name], outcome_weights=[1.0])
     if not examples.train:
         raise TodaError("config: the shares leave no dialogue to train on. Raise them.")
+    for name, passes in recipe.unlabelled.items():
+        split = load_split(recipe.data, name, "train")
+        examples.train += in_passes(_unlabelled(split), passes, random.Random(f"{recipe.data_seed}/{name}"))
+        corpora += split.unique("corpus")
     examples.sources = list(read_sources(recipe.data, corpora).values())
     return examples
+
+
+def _unlabelled(split: Dataset) -> list[Example]:
+    """Return a split's dialogues for a teacher to label. A student reads the translation, if there is one."""
+    dialogues = (
+        [
+            WeightedTurn(row["speaker"], row[TRANSLATION], original=row["text"])
+            if row.get(TRANSLATION)
+            else WeightedTurn(row["speaker"], row["text"])
+            for row in rows
+            if row["text"]
+        ]
+        for rows in read_rows(split)
+    )
+    return [turns for turns in dialogues if turns]
 
 
 def split_examples(split: Dataset, labels: Sequence[str]) -> list[Example]:

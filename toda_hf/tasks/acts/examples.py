@@ -23,6 +23,7 @@ class WeightedTurn(Turn):
     signal_weights: Weights = field(default_factory=dict)
     outcome: str | None = None  # the dialogue's, on the turns at which it is to be told
     outcome_weight: float = 0.0
+    original: str | None = None  # what a teacher reads, where the text is a translation of that
 
     def as_context(self) -> "WeightedTurn":
         """Return this turn with nothing to learn from it."""

@@ -34,3 +34,12 @@ class TaggerRecipe(SupervisedRecipe):
     rare_acts: Names = Field(default=[])
     rare_act_weight: NonNegativeFloat = 0.05
     chat_noise: Share = 0.0
+
+    teacher: str | None = None
+    teacher_weight: Share = 0.5
+    vector_weight: NonNegativeFloat = 0.05
+    unlabelled: dict[str, PositiveFloat] = Field(default={})
+    rewording: Share = 0.0
+    encoder_layers: PositiveInt | None = None
+    encoder_width: PositiveInt | None = None
+    frozen_layers: NonNegativeInt = 0

@@ -1,5 +1,6 @@
 """The model that a run starts from: a new one over an encoder, or a pre-trained tagger with a head."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from transformers import AutoConfig
 from toda_hf.data.errors import TodaError, first_line
 from toda_hf.data.labels import OUTCOMES, SIGNALS
 from toda_hf.models.checks import FORMAT_VERSION
-from toda_hf.models.configuration_tagger import label_settings
+from toda_hf.models.configuration_tagger import TaggerConfig, label_settings
 from toda_hf.models.configuration_udat import UDatConfig
 from toda_hf.models.families import TAGGERS
 from toda_hf.models.modeling_bert import TodaBert
@@ -18,6 +19,7 @@ from toda_hf.models.modeling_tagger import ADDING_HEADS, EncoderTagger, TaggerMo
 from toda_hf.models.modeling_udat import UDat
 from toda_hf.runtime.checkpoint import family_of, load_model
 from toda_hf.tasks.acts import word_vectors
+from toda_hf.tasks.acts.distillation.student import reshaped
 from toda_hf.tasks.acts.emoji import add_emoji
 from toda_hf.tasks.acts.examples import SPEAKER_SIGNALS, Examples
 from toda_hf.tasks.acts.recipe import TaggerRecipe
@@ -26,7 +28,11 @@ from toda_hf.training.encoders import dropouts_of
 
 def starting_model(recipe: TaggerRecipe, examples: Examples) -> TaggerModel:
     """Return a new tagger over an encoder, or a pre-trained tagger with a head for the examples' labels."""
+    teacher = _teacher_config(recipe, examples)
     single_label = examples.is_single_label if recipe.single_label is None else recipe.single_label
+    if teacher:
+        examples = replace(examples, labels=teacher.labels, speaker_labels=teacher.speaker_labels or {})
+        single_label = teacher.is_single_label
     if single_label and any(
         len(turn.labels or ()) != 1 for turns in examples.train for turn in turns if turn.weights
     ):
@@ -47,7 +53,11 @@ def starting_model(recipe: TaggerRecipe, examples: Examples) -> TaggerModel:
             raise TodaError("emoji: udat has no encoder to add them to. Set it to false.")
         add_emoji(model)
     if isinstance(model, ContextTagger):
-        model = _with_context_keys(model, recipe, examples)
+        model = _with_context_keys(model, recipe, examples, teacher)
+        if recipe.encoder_layers or recipe.encoder_width:
+            model = reshaped(model, recipe)
+    elif recipe.teacher or recipe.encoder_layers:
+        raise TodaError("Only the context model takes a teacher or encoder_layers. Set model to context.")
     elif recipe.piece_characters:
         raise TodaError("piece_characters: only the context model reads a turn in pieces. Drop the key.")
     elif recipe.topic_encoder:
@@ -57,12 +67,34 @@ def starting_model(recipe: TaggerRecipe, examples: Examples) -> TaggerModel:
     return model
 
 
-def _with_context_keys(model: ContextTagger, recipe: TaggerRecipe, examples: Examples) -> ContextTagger:
+def _teacher_config(recipe: TaggerRecipe, examples: Examples) -> TaggerConfig | None:
+    """Return the settings of the teacher, whose outputs the student gets, if the recipe names one."""
+    if recipe.teacher is None:
+        for key in ("unlabelled", "rewording", "encoder_width"):
+            if getattr(recipe, key):
+                raise TodaError(f"{key}: it needs a teacher. Name one, such as `bundled`, or drop the key.")
+        return None
+    try:
+        config = load_model(recipe.teacher, TaggerModel).config
+    except TodaError as error:
+        raise TodaError(f"teacher: {error}") from error
+    unknown = [name for name in examples.labels if name not in config.labels]
+    unknown += sorted({turn.speaker for turns in examples.train for turn in turns} - set(config.speakers))
+    if unknown:
+        raise TodaError(f"teacher: it does not know the data's {unknown[0]!r}. Train it on this data first.")
+    return config
+
+
+def _with_context_keys(
+    model: ContextTagger, recipe: TaggerRecipe, examples: Examples, teacher: TaggerConfig | None
+) -> ContextTagger:
     """Give the model the heads that the examples can teach. Untaught, the signals would drift, so they go."""
     model.config.lone_turn_weight = recipe.lone_turn_weight
     if recipe.piece_characters is not None:
         model.config.piece_characters = recipe.piece_characters
         model.config.toda_format_version = FORMAT_VERSION
+    if teacher:
+        return model.with_signals(teacher.signals, teacher.speaker_signals, teacher.outcomes)
     if examples.has_signals:
         # The outcome is mostly read off the signals, so it stays sound as long as those are taught.
         outcomes = OUTCOMES if examples.has_outcomes else model.config.outcomes

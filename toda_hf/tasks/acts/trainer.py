@@ -1,68 +1,26 @@
-"""The trainer of taggers, which scores by F1 and can hold the embeddings still at first."""
+"""Sets up the training of a tagger: what is frozen, what a batch counts, and how examples are varied."""
 
-from typing import Any, cast
+import random
+from collections.abc import Callable
 
-import numpy as np
-import torch
-from transformers import EvalPrediction, TrainerCallback, TrainerState, TrainingArguments
+from transformers import TrainingArguments
 
 from toda_hf.data.errors import TodaError
 from toda_hf.models.modeling_bert import TodaBert
+from toda_hf.models.modeling_context import ContextTagger
 from toda_hf.models.modeling_tagger import FITTED_HEADS, EncoderTagger, TaggerModel
 from toda_hf.models.modeling_udat import UDat
-from toda_hf.tasks.acts.calibration import allow_for_real_talk, calibrate
+from toda_hf.runtime.checkpoint import load_model
 from toda_hf.tasks.acts.chat_noise import ChatNoise
 from toda_hf.tasks.acts.collator import TaggerCollator
+from toda_hf.tasks.acts.distillation.rewording import Rewording
+from toda_hf.tasks.acts.distillation.trainer import StudentTrainer
 from toda_hf.tasks.acts.examples import Example, Examples, by_turn
-from toda_hf.tasks.acts.output_scores import score_outputs
 from toda_hf.tasks.acts.recipe import TaggerRecipe
 from toda_hf.tasks.acts.stable_head import fit_stable_head
-from toda_hf.tasks.acts.thresholds import tune_thresholds
-from toda_hf.tasks.acts.topic_anchor import TopicAnchor
+from toda_hf.tasks.acts.tagger_trainer import TaggerTrainer
 from toda_hf.training.encoders import topic_words
 from toda_hf.training.epochs import EpochDataset
-from toda_hf.training.job import Results
-from toda_hf.training.trainer import TodaTrainer
-
-
-class TaggerTrainer(TodaTrainer):
-    """Trains a tagger, and scores it by F1 on the labels that each validation turn says something of."""
-
-    def __init__(self, *, recipe: TaggerRecipe, **kwargs: Any) -> None:
-        super().__init__(compute_metrics=self._score, head_learning_rate=recipe.head_learning_rate, **kwargs)
-        self.tagger = kwargs["model"]
-        self.recipe = recipe
-        # Of the latest evaluation. Trainer's logs hold only numbers.
-        self._details: Results = {}
-        self._logits_and_labels: tuple[np.ndarray, ...] = ()
-        self._anchor = TopicAnchor(recipe.topic_encoder, self.tagger) if recipe.topic_encoder else None
-        embeddings = self.tagger.get_input_embeddings().weight
-        self.add_callback(_FrozenEmbeddings(embeddings, recipe.thaw_embeddings_after or 0))
-
-    def compute_loss(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        if self._anchor is None or not model.training:
-            return super().compute_loss(model, inputs, *args, **kwargs)
-        with self._anchor.watching() as vectors:
-            loss = cast(torch.Tensor, super().compute_loss(model, inputs, *args, **kwargs))
-        with self.accelerator.autocast():
-            distance = self._anchor.distance(vectors[0], inputs["input_ids"], inputs["attention_mask"])
-        return loss + self.recipe.topic_weight * distance / self.args.gradient_accumulation_steps
-
-    def validate(self) -> Results:
-        results = self.evaluate() | self._details
-        if self.recipe.tune_thresholds:
-            tune_thresholds(self.tagger, *self._logits_and_labels)
-        if self.recipe.calibrate:
-            results["temperatures"] = calibrate(self.tagger, *self._logits_and_labels)
-            allow_for_real_talk(self.tagger, self.recipe.signal_odds, self.recipe.outcome_temperature)
-        return results
-
-    def _score(self, prediction: EvalPrediction) -> dict[str, float]:
-        logits, labels = (np.concatenate(part) for part in (prediction.predictions, prediction.label_ids))
-        self._logits_and_labels = logits, labels
-        scores = score_outputs(self.tagger.config, logits, labels)
-        self._details = {f"eval_{name}": own for name, own in scores.items() if isinstance(own, dict)}
-        return {name: own for name, own in scores.items() if not isinstance(own, dict)}
 
 
 def make_trainer(
@@ -77,27 +35,52 @@ def make_trainer(
         raise TodaError(
             "signal_odds and outcome_temperature are steps of calibration. Set calibrate to true."
         )
-    tokenizer = model.tokenizer
     if arguments.device.type == "cpu" and isinstance(model, EncoderTagger):
         model.encoder.set_attn_implementation("eager")  # on short turns, its backward pass is faster
     if recipe.freeze_embeddings and recipe.thaw_embeddings_after is None:
         model.get_input_embeddings().requires_grad_(False)
+    if recipe.frozen_layers:
+        _freeze_layers(model, recipe.frozen_layers)
     collator = TaggerCollator(model)
     train, validation = _units(recipe, model, examples)
     if model.config.head in FITTED_HEADS:
         fit_stable_head(model.to(arguments.device), train, collator)
-    noise = None
-    if recipe.chat_noise:
-        noise = ChatNoise(recipe.chat_noise, examples.train, recipe.rare_acts, topic_words(tokenizer))
-    return TaggerTrainer(
+    noise = _noise(recipe, model, examples)
+    return (StudentTrainer if recipe.teacher else TaggerTrainer)(
         model=model,
         args=arguments,
         recipe=recipe,
         data_collator=collator,
         train_dataset=EpochDataset(train, [train[0][0].as_context()], noise, recipe.data_seed),
         eval_dataset=validation or None,
-        processing_class=tokenizer,
+        processing_class=model.tokenizer,
     )
+
+
+def _freeze_layers(model: TaggerModel, count: int) -> None:
+    """Hold the encoder's first layers still, and all below them, so that no gradient need go there."""
+    lower = ("encoder.embeddings.", *(f"encoder.encoder.layer.{number}." for number in range(count)))
+    if not any(name.startswith(lower[-1]) for name, _ in model.named_parameters()):
+        raise TodaError(f"frozen_layers: the model has no encoder of BERT's kind with {count} layers.")
+    for name, weight in model.named_parameters():
+        if name.startswith(lower):
+            weight.requires_grad_(False)
+
+
+def _noise(
+    recipe: TaggerRecipe, model: TaggerModel, examples: Examples
+) -> Callable[[Example, random.Random], Example] | None:
+    """Return what changes an example afresh in each epoch, if anything does."""
+    if not (recipe.chat_noise or recipe.rewording):
+        return None
+    reader = load_model(recipe.teacher, TaggerModel) if recipe.teacher else model  # whose words are used
+    noise = ChatNoise(recipe.chat_noise, examples.train, recipe.rare_acts, topic_words(reader.tokenizer))
+    if not recipe.rewording:
+        return noise
+    if not isinstance(reader, ContextTagger):
+        raise TodaError(f"teacher: {recipe.teacher} is not a context model over a BERT. Name one that is.")
+    rewording = Rewording(recipe.rewording, reader)
+    return lambda example, rng: noise(rewording(example, rng), rng)
 
 
 def _units(
@@ -113,17 +96,3 @@ def _units(
     if not isinstance(model, UDat):
         raise TodaError("batch_by: the context model reads whole dialogues, so its batches count those.")
     return by_turn(examples.train, model.config.memory), examples.validation
-
-
-class _FrozenEmbeddings(TrainerCallback):
-    """Holds the embeddings still for the first epochs. The optimizer skips a weight with no gradient."""
-
-    def __init__(self, weight: torch.Tensor, epochs: int) -> None:
-        self.weight = weight
-        self.epochs = epochs
-
-    def on_pre_optimizer_step(
-        self, args: TrainingArguments, state: TrainerState, *_: object, **__: object
-    ) -> None:
-        if (state.epoch or 0) < self.epochs:
-            self.weight.grad = None

@@ -1,0 +1,1 @@
+"""Trains a tagger, the student, to answer as another one does, its teacher."""
