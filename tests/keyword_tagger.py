@@ -1,6 +1,7 @@
 """A stand-in for a `Tagger` with signals and outcomes, whose answers a test can foresee from the words."""
 
 from toda_hf.data.labels import ACTS, OUTCOMES, SIGNALS, SPEAKERS, may_perform
+from toda_hf.runtime.languages import LanguageCheck
 
 KEYWORDS = {
     "user-hi": ("hello",),
@@ -42,6 +43,7 @@ class KeywordTagger:
     outcomes = list(OUTCOMES)  # noqa: RUF012
     speaker_labels = {own: [act for act in ACTS if may_perform(own, act)] for own in SPEAKERS}  # noqa: RUF012
     threshold = 0.5
+    language_check = LanguageCheck(None, None, "tagger")
 
     def annotate_dialogues(self, dialogues, progress=None):
         return [list(self._tags(dialogue.turns)) for dialogue in dialogues]
