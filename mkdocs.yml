@@ -28,6 +28,7 @@ nav:
       - compare.md
       - masking.md
       - tracking.md
+      - slots.md
   - Use it from a program:
       - python.md
       - check.md

@@ -79,7 +79,7 @@ def chat(monkeypatch, model, *lines):
 def test_the_routes_answer_as_the_library_does(client, tagger):
     assert post(client, turns=TURNS) == {"turns": tagger.tag(TURNS), "warnings": []}
     assert post(client, "/review", turns=TURNS)["reviews"] == review(TURNS, model=tagger)
-    assert client.get("/health").json()["routes"] == ["/tag", "/review"]
+    assert client.get("/health").json()["routes"] == ["/tag", "/review", "/track"]
     assert "--tracker" in post(client, "/track", 404, turns=TURNS)["error"]
 
 

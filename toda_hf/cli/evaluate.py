@@ -14,16 +14,18 @@ from toda_hf.cli.options import (
     ThresholdOption,
     reads_logs,
 )
+from toda_hf.cli.trackers import SlotsOption
 from toda_hf.data.errors import TodaError
 from toda_hf.logs.layout import USUAL, Layout
 from toda_hf.logs.reading import STANDARD_INPUT, read_logs
-from toda_hf.ready_models import BUNDLED
+from toda_hf.ready_models import BUNDLED, TRACKER
 
 
 @reads_logs
 def evaluate(
     data: Annotated[Path, typer.Option(help="A built dataset, or a log with a labels or a state column.")],
     model: ModelOption = None,
+    slots: SlotsOption = None,
     revision: RevisionOption = None,
     threshold: ThresholdOption = None,
     backend: BackendOption = "auto",
@@ -58,7 +60,8 @@ def evaluate(
     from toda_hf.tasks.registry import task_of_model
     from toda_hf.tasks.task import EvaluationRequest
 
-    model, config, split = model or BUNDLED, config or "universal", split or "test"
+    model = model or (BUNDLED if slots is None else TRACKER)
+    config, split = config or "universal", split or "test"
     request = EvaluationRequest(
         model,
         str(data),
@@ -73,8 +76,11 @@ def evaluate(
         system_acts,
         offers,
         errors,
+        slots,
     )
     task = task_of_model(model, revision)
+    if slots is not None and not task.takes_slots:
+        raise TodaError(f"--slots is for a tracker, and {model} is none. Drop either --slots or --model.")
     report = task.evaluate(request)
     if as_json:
         place = {"config": config, "split": split} if is_dataset else {}

@@ -17,6 +17,7 @@ from toda_hf.cli.options import (
     check_default_output,
     reads_logs,
 )
+from toda_hf.cli.trackers import SlotsOption, TrackerOption, load_tracker, slot_files
 from toda_hf.logs.detection.cells import respell_labels
 from toda_hf.logs.dialogues import LABELS, gather_dialogues
 from toda_hf.logs.layout import USUAL, Layout
@@ -44,10 +45,8 @@ def report(
     ] = None,
     mask: MaskOption = False,
     model: ModelOption = None,
-    tracker: Annotated[
-        str | None,
-        typer.Option(help="A tracker's folder or Hub id, to show the state beside each transcript."),
-    ] = None,
+    slots: SlotsOption = None,
+    tracker: TrackerOption = None,
     revision: RevisionOption = None,
     threshold: ThresholdOption = None,
     backend: BackendOption = "auto",
@@ -55,7 +54,7 @@ def report(
     layout: Layout = USUAL,
 ) -> None:
     """Show why customers come, how it ends and what to read, in one HTML page that needs no network."""
-    check_output(out, [*list_files(files), *filter(None, [reasons])], (".html", ".htm"))
+    check_output(out, [*list_files(files), *filter(None, [reasons]), *slot_files(slots)], (".html", ".htm"))
     check_default_output(context, out, b"Made by toda")  # the page's footer
     logs = read_logs(files, layout)
     masker = masker_of(logs) if mask else None
@@ -68,6 +67,7 @@ def report(
     from toda_hf.tasks.acts.tagger import Tagger
     from toda_hf.tasks.outcomes.model import is_outcome_model
 
+    loaded_tracker = load_tracker(tracker, slots, backend, device)
     options = TaggerOptions(revision=revision, threshold=threshold, backend=backend, device=device)
     reviewer: Reviewer | None
     if model and is_outcome_model(model):
@@ -81,13 +81,10 @@ def report(
     sample = sample_turns(dialogues)
     tagger.language_check(sample, in_python=False)
     conversations, found = read_conversations(dialogues, tagger, reviewer, masker)
-    if tracker is not None:
-        from toda_hf.tasks.states.tracker import Tracker
-
-        loaded = Tracker(tracker, device=device)
+    if loaded_tracker is not None:
         if not tagger.language_check.has_warned:
-            loaded.language_check(sample, in_python=False)
-        track_states(conversations, loaded)
+            loaded_tracker.language_check(sample, in_python=False)
+        track_states(conversations, loaded_tracker)
     title = ", ".join(path.resolve().name for path in files) if len(logs) > 1 else Path(logs[0].name).name
     title = masker.mask(title, "file") if masker else title
     model_name = f"the model {Path(model).name!r}" if model else "toda's bundled model"

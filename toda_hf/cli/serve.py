@@ -2,19 +2,15 @@
 
 import os
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from toda_hf.cli.options import BackendOption, DeviceOption, ModelOption, RevisionOption, ThresholdOption
+from toda_hf.cli.trackers import SlotsOption, TrackerOption, load_tracker
 from toda_hf.data.errors import TodaError
 
-if TYPE_CHECKING:
-    from toda_hf.tasks.states.tracker import Tracker
-
 TOKEN_VARIABLE = "TODA_TOKEN"
-
-TrackerOption = Annotated[str | None, typer.Option(help="A tracker's folder or Hub id, to answer `track`.")]
 
 
 def serve(
@@ -26,6 +22,7 @@ def serve(
     ] = None,
     max_megabytes: Annotated[float, typer.Option(help="Refuse a request that is larger.")] = 4,
     model: ModelOption = None,
+    slots: SlotsOption = None,
     tracker: TrackerOption = None,
     revision: RevisionOption = None,
     threshold: ThresholdOption = None,
@@ -51,14 +48,6 @@ def serve(
         raise TodaError("--host is empty. Name an address, such as 127.0.0.1.")
     with open_port(host, port) as listener:
         tagger = Tagger(model, revision=revision, threshold=threshold, backend=backend, device=device)
-        app = create_app(tagger, load_tracker(tracker, device), token=token, max_megabytes=max_megabytes)
+        loaded = load_tracker(tracker, slots, backend, device)
+        app = create_app(tagger, loaded, token=token, max_megabytes=max_megabytes)
         run(app, listener, has_token=token is not None)
-
-
-def load_tracker(name: str | None, device: str | None) -> "Tracker | None":
-    """Return the tracker that `--tracker` names. Without one, torch is not imported."""
-    if name is None:
-        return None
-    from toda_hf.tasks.states.tracker import Tracker
-
-    return Tracker(name, device=device)

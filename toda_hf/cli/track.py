@@ -1,10 +1,7 @@
 """The command `toda track`, which adds the dialogue state to a log."""
 
-from typing import Annotated
-
-import typer
-
 from toda_hf.cli.options import (
+    BackendOption,
     DeviceOption,
     LogsArgument,
     NestedOption,
@@ -14,15 +11,19 @@ from toda_hf.cli.options import (
     VerbatimOption,
     reads_logs,
 )
+from toda_hf.cli.trackers import SlotsOption, TrackerOption, slot_files
+from toda_hf.data.errors import TodaError
 from toda_hf.logs.layout import USUAL, Layout
 
 
 @reads_logs
 def track(
     files: LogsArgument,
-    model: Annotated[str, typer.Option(help="The folder or the Hub id of a tracker that `toda train` made.")],
+    slots: SlotsOption = None,
+    model: TrackerOption = None,
     out: TableOption = None,
     revision: RevisionOption = None,
+    backend: BackendOption = "auto",
     device: DeviceOption = None,
     nested: NestedOption = False,
     prefix: PrefixOption = "",
@@ -31,11 +32,17 @@ def track(
 ) -> None:
     """Add the dialogue state to a log: what the user wants, after each of their turns.
 
+    Describe what to look for with --slots, which needs no training, or name your own tracker with --model.
     Without -o, it prints a table on a terminal, and JSON Lines into a pipe.
     """
+    if model is None and slots is None:
+        raise TodaError(
+            """Say what to track, as in --slots tool.json or --slots '{"day": "The day of the visit"}'. """
+            "Or name a tracker that you trained with --model."
+        )
     from toda_hf.tasks.output import Output
     from toda_hf.tasks.states.tracker import Tracker
 
     output = Output(out, nested, prefix, verbatim)
-    logs = output.read_logs(files, layout, Tracker.columns)
-    output.write(logs, Tracker(model, revision=revision, device=device))
+    logs = output.read_logs(files, layout, Tracker.columns, slot_files(slots))
+    output.write(logs, Tracker(model, slots=slots, backend=backend, revision=revision, device=device))

@@ -35,6 +35,7 @@ class GuidedMemory:
         system: What the system said last, over one turn or several.
         earlier: What the user has said since then, which the model has read already.
         turn_id: The position that the next turn will have.
+        open_calls: How many of the agent's tool calls have no result yet.
         state: Each settled slot's value, the most recently set last.
         scores: The model's confidence in each of those values.
         turns: The `turn_id` that set each of them.
@@ -46,6 +47,7 @@ class GuidedMemory:
     system: str = ""
     earlier: str = ""
     turn_id: int = 0
+    open_calls: int = 0
     state: State = field(default_factory=dict)
     scores: dict[str, float] = field(default_factory=dict)
     turns: dict[str, int] = field(default_factory=dict)
@@ -60,7 +62,7 @@ class GuidedMemory:
             return replace(self, earlier=earlier)
         assert turn.speaker == SYSTEM
         system = turn.text if self.earlier else f"{self.system} {turn.text}".strip()
-        offers = offers_of(turn)
+        offers = {slot: own for slot, own in offers_of(turn).items() if len(slot + own) <= CONTEXT_CHARACTERS}
         return replace(
             self,
             system=ends(system, CONTEXT_CHARACTERS),
@@ -68,6 +70,11 @@ class GuidedMemory:
             offered=_with_latest(self.offered, offers),
             recent=tuple(dict.fromkeys((*self.recent, *offers))),
         )
+
+    def after_tools(self, calls: int, results: int) -> "GuidedMemory":
+        """Return the memory after tool calls and results. A call and its result take one `turn_id`."""
+        waiting = self.open_calls + calls - results
+        return replace(self, turn_id=self.turn_id + calls + max(-waiting, 0), open_calls=max(waiting, 0))
 
     def updated(self, updates: Mapping[str, Update]) -> "GuidedMemory":
         """Return the memory with what the model made of the user's turn."""

@@ -9,6 +9,8 @@ from tokenizers import Tokenizer
 from .values import VARIANTS, words_of
 
 REMEMBERED_TEXTS = 4_096
+# More than the model reads of a phrase. A server remembers the phrases of many requests' slots.
+MAX_PHRASE_CHARACTERS, MAX_PHRASE_TOKENS = 600, 64
 # Between the words of `checkInDate`, `check_in.date` or `Hotels2`.
 NAME_BREAK = re.compile(r"[_./-]+|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])")
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -38,10 +40,14 @@ class Words:
         self._tokenizer.encode_special_tokens = True  # a typed "[SEP]" is text
         self.opening, self.separator = self._tokenizer.encode("").ids
         self.tokens = lru_cache(REMEMBERED_TEXTS)(self._tokens)
-        self.ids = lru_cache(8 * REMEMBERED_TEXTS)(self._ids)
+        self._remembered_ids = lru_cache(8 * REMEMBERED_TEXTS)(self._ids)
+
+    def ids(self, text: str) -> tuple[int, ...]:
+        """Return the first tokens of a slot's name, description or value."""
+        return self._remembered_ids(text[:MAX_PHRASE_CHARACTERS])
 
     def _ids(self, text: str) -> tuple[int, ...]:
-        return tuple(token.id for token in self._tokens(text))
+        return tuple(token.id for token in self._tokens(text)[:MAX_PHRASE_TOKENS])
 
     def _tokens(self, text: str) -> tuple[Token, ...]:
         encoded = self._tokenizer.encode(SURROGATE.sub(" ", text), add_special_tokens=False)

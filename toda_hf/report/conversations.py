@@ -4,11 +4,11 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from tqdm import tqdm
 
-from toda_hf.data.dialogue import Dialogue, State, Turn
+from toda_hf.data.dialogue import Dialogue, Row, State, Turn
 from toda_hf.data.masking.masker import Masker
 from toda_hf.logs.fields import start_of
 from toda_hf.models.values import changes
@@ -34,6 +34,14 @@ class TaggedTurn(NamedTuple):
     doubt: Doubt | None
 
 
+class Change(NamedTuple):
+    """A slot's new value, which is None if it is cleared, and the tracker's confidence if it gives one."""
+
+    slot: str
+    value: str | None
+    score: float | None
+
+
 @dataclass(slots=True)
 class Conversation:
     """A conversation with everything that the report has found in it.
@@ -44,7 +52,7 @@ class Conversation:
         review: Its outcome and reason, or None if the model cannot review.
         marks: The marks of the conversation as a whole.
         entry_marks: The marks of each of its entries.
-        changes: By an entry's position, the tracked slots that it changes. None clears a slot.
+        changes: By an entry's position, the tracked slots that it changes.
     """
 
     dialogue: Dialogue
@@ -52,7 +60,7 @@ class Conversation:
     review: Review | None
     entry_marks: list[list[Mark]]
     marks: list[Mark] = field(default_factory=list)
-    changes: dict[int, dict[str, str | None]] = field(default_factory=dict)
+    changes: dict[int, list[Change]] = field(default_factory=dict)
 
     @property
     def started(self) -> datetime | None:
@@ -89,7 +97,11 @@ def track_states(conversations: Sequence[Conversation], tracker: "Tracker") -> N
         before: State = {}
         for tagged, result in zip(conversation.turns, results, strict=True):
             if (state := result["state"]) is not None:
-                conversation.changes[tagged.at], before = changes(before, state), state
+                scores = cast(Row, result).get("state_scores") or {}
+                conversation.changes[tagged.at] = [
+                    Change(slot, value, scores.get(slot)) for slot, value in changes(before, state).items()
+                ]
+                before = state
 
 
 def _tagged(

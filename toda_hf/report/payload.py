@@ -132,7 +132,7 @@ def _entries(
         shown = _tool_call(entry) if isinstance(entry, ToolEvent) else _turn(entry, speakers, first_day)
         shown["marks"] = [numbers[mark] for mark in conversation.entry_marks[at]]
         if changes := conversation.changes.get(at):
-            shown["changes"] = list(changes.items())
+            shown["changes"] = changes
         entries.append(shown)
     return entries
 

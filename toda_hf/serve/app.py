@@ -25,6 +25,7 @@ from toda_hf.serve.messages import (
     Refusal,
     ReviewReply,
     ReviewRequest,
+    TrackRequest,
     TurnsReply,
     TurnsRequest,
     decode,
@@ -44,7 +45,7 @@ JSON = "application/json"
 ENDPOINTS: dict[str, tuple[str, type[BaseModel], type[BaseModel]]] = {
     TAG: ("Give each turn its acts and signals", TurnsRequest, TurnsReply),
     REVIEW: ("Say why each customer came, and how it ended", ReviewRequest, ReviewReply),
-    TRACK: ("Give each of the user's turns the dialogue state after it", TurnsRequest, TurnsReply),
+    TRACK: ("Give each of the user's turns the dialogue state after it", TrackRequest, TurnsReply),
 }
 REFUSALS = {
     HTTPStatus.BAD_REQUEST: "The request has a mistake.",
@@ -65,7 +66,7 @@ def create_app(
 
     Args:
         tagger: Answers `/tag` and, if it has signals and outcomes, `/review`.
-        tracker: Answers `/track`.
+        tracker: Answers `/track`. Without one, the ready tracker answers requests that bring `slots`.
         token: What a request must send as `Authorization: Bearer TOKEN`. `/health` and the docs stay open.
         max_megabytes: The size from which a request is refused.
 

@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+from toda_hf.ready_models import locate
 from toda_hf.tasks.annotator import Annotator
 
 CHARACTERS = 16
@@ -23,9 +24,15 @@ def fingerprint_of(annotator: Annotator[Any, Any]) -> str:
     return digest.hexdigest()[:CHARACTERS]
 
 
+def fingerprint_of_slots(annotator: Annotator[Any, Any]) -> str:
+    """Return a short hash of the slots that a tracker was given, or nothing if it was given none."""
+    schema = annotator.__getstate__()[0].get("slots")
+    return hashlib.sha256(ascii(schema).encode()).hexdigest()[:CHARACTERS] if schema else ""
+
+
 def _folder_of(name: str, revision: str | None) -> Path:
-    if Path(name).exists():
-        return Path(name)
+    if (folder := Path(locate(name, revision))).exists():
+        return folder
     from huggingface_hub import hf_hub_download
 
     return Path(hf_hub_download(name, "config.json", revision=revision, local_files_only=True)).parent

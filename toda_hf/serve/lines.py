@@ -22,7 +22,7 @@ def replies_to(lines: TextIO, service: Service) -> Iterator[str]:
     A line is a request as over HTTP, or a single turn. Single turns continue the conversation that their id
     names, and an empty line forgets all such conversations. A mistake gets an `error`, and changes nothing.
     """
-    sessions: LRUCache[str, PortableSession] = LRUCache(MAX_CONVERSATIONS)
+    sessions: LRUCache[str, list[PortableSession]] = LRUCache(MAX_CONVERSATIONS)
     while line := lines.readline(MAX_LINE_CHARACTERS + 1):
         if len(line.removesuffix("\n")) > MAX_LINE_CHARACTERS:
             yield as_json({"error": f"The line is over the limit of {MAX_LINE_CHARACTERS:,} characters."})
@@ -40,7 +40,7 @@ def replies_to(lines: TextIO, service: Service) -> Iterator[str]:
             yield reply
 
 
-def _reply_to(given: object, service: Service, sessions: LRUCache[str, PortableSession]) -> Row:
+def _reply_to(given: object, service: Service, sessions: LRUCache[str, list[PortableSession]]) -> Row:
     if not isinstance(given, dict):
         return service.answer(TAG, given)
     if given.keys() & {"turns", "messages"}:
@@ -49,7 +49,9 @@ def _reply_to(given: object, service: Service, sessions: LRUCache[str, PortableS
             raise TodaError(f"The route should be one of {', '.join(ROUTES)}.")
         return service.answer(route, given)
     conversation = conversation_of(given)
-    session = sessions.get(conversation) or service.session(TAG)
-    turn = session.add(given)
-    sessions[conversation] = session
-    return session.outcome_keys | turn
+    *trackers, tagger = own = sessions.get(conversation) or service.new_sessions()
+    for tracker in trackers:  # it reads more of a turn, so it refuses a faulty one before the tagger hears it
+        given = tracker.add(given)
+    turn = tagger.add(given)
+    sessions[conversation] = own
+    return tagger.outcome_keys | turn

@@ -1,5 +1,6 @@
 """Live conversations that leave nothing in the process: each reply hands the caller all that is kept."""
 
+from copy import copy
 from typing import Any
 
 from toda_hf.data.dialogue import Row, Turn
@@ -7,7 +8,7 @@ from toda_hf.data.errors import TodaError
 from toda_hf.data.messages import Message
 from toda_hf.data.names import usual_columns
 from toda_hf.data.text import id_of
-from toda_hf.serve.fingerprint import fingerprint_of
+from toda_hf.serve.fingerprint import fingerprint_of, fingerprint_of_slots
 from toda_hf.serve.snapshot import DAMAGED, Snapshot, export_memory, import_memory
 from toda_hf.tasks.annotator import Annotator
 from toda_hf.tasks.session import LiveConversation
@@ -20,6 +21,12 @@ class LiveModel:
         self.annotator = annotator
         self.fingerprint = fingerprint_of(annotator)
         _, self.sample_memory = annotator.annotate_next(Turn(annotator.speakers[-1], "hello"), None)
+
+    def of_same_weights(self, annotator: Annotator[Any, Any]) -> "LiveModel":
+        """Return this model for a tracker of other slots, without reading the weights again."""
+        other = copy(self)
+        other.annotator = annotator
+        return other
 
 
 class PortableSession(LiveConversation[Any, Any]):
@@ -58,6 +65,7 @@ class PortableSession(LiveConversation[Any, Any]):
         """Return the string from which the conversation can go on."""
         return Snapshot(
             model=self._model.fingerprint,
+            slots=fingerprint_of_slots(self._model.annotator),
             memory=export_memory(self._memory),
             outcome_scores=self.outcome_keys.get("outcome_scores"),
             system_is_prompt=self._system_is_prompt,
@@ -68,6 +76,10 @@ class PortableSession(LiveConversation[Any, Any]):
         annotator = self._model.annotator
         if snapshot.model != self._model.fingerprint:
             raise TodaError('The session was made by another model. Start again with "new".')
+        if snapshot.slots != fingerprint_of_slots(annotator):
+            raise TodaError(
+                'The session was made with other slots. Send the same, or start again with "new".'
+            )
         if any(speaker not in annotator.speakers for speaker, _ in snapshot.opening or ()):
             raise TodaError(DAMAGED)
         self._memory = import_memory(

@@ -16,6 +16,8 @@ EXAMPLE: JsonValue = [
     {"speaker": "system", "text": "Shall I book it?"},
     {"speaker": "user", "text": "yes please"},
 ]
+BOOKING: JsonValue = [{"speaker": "user", "text": "A table for Friday, please"}]
+SLOTS: JsonValue = {"day": "The day of the booking"}
 
 Names = str | list[str] | None
 Warnings = Annotated[list[str], Field(description="What was guessed or passed over in reading the turns.")]
@@ -51,6 +53,18 @@ class TurnsRequest(_Request):
         None,
         description=f'"{NEW_SESSION}" starts a live conversation. To go on with it, send the `session` of '
         "the latest reply with only the new turns.",
+    )
+
+
+class TrackRequest(TurnsRequest):
+    """Conversations to track, whole or live."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"turns": BOOKING, "slots": SLOTS}]})
+
+    slots: dict[str, Any] | list[Any] | None = Field(
+        None,
+        description="The slots to fill, in place of the server's: names with descriptions, a JSON Schema or "
+        "tools. In a live conversation, send the same with every request.",
     )
 
 
@@ -122,4 +136,6 @@ def read_request(kind: type[Request], given: object) -> Request:
             f" It takes {', '.join(kind.model_fields)}. Put a conversation with keys of its own in a list."
         )
         raise TodaError(f"A request has no key {unknown[0]!r}.{hint}")
+    if problems[0]["loc"][0] == "slots":
+        raise TodaError('Send the slots themselves, as in {"slots": {"day": "The day of the booking"}}.')
     raise TodaError(f"In the request's {problems[0]['loc'][0]!r}: {problems[0]['msg'].lower()}.")

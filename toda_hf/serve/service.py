@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
@@ -12,15 +12,21 @@ from toda_hf.data.messages import as_messages
 from toda_hf.review import can_review, review
 from toda_hf.serve.batching import BatchingTagger
 from toda_hf.serve.live import LiveModel, PortableSession, conversation_of
-from toda_hf.serve.messages import NEW_SESSION, TOO_DEEP, ReviewRequest, TurnsRequest, read_request
+from toda_hf.serve.messages import (
+    NEW_SESSION,
+    TOO_DEEP,
+    ReviewRequest,
+    TrackRequest,
+    TurnsRequest,
+    read_request,
+)
+from toda_hf.serve.tracking import RequestTracker, Trackers
 from toda_hf.tasks.acts.tagger import Tagger
-
-if TYPE_CHECKING:
-    from toda_hf.tasks.states.tracker import Tracker
+from toda_hf.tasks.states.tracker import Tracker
 
 TAG, REVIEW, TRACK = ROUTES = ("tag", "review", "track")
 MAX_WARNINGS = 30
-NO_TRACKER = "No tracker is loaded. Start toda with --tracker."
+NO_TRACKER = "Say what to track: send `slots`, or start toda with --slots or --tracker."
 
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
@@ -32,21 +38,20 @@ class UnavailableError(TodaError):
 class Service:
     """Answers requests with these models. It keeps nothing between requests, and threads can share it."""
 
-    def __init__(self, tagger: Tagger, tracker: "Tracker | None" = None) -> None:
+    def __init__(self, tagger: Tagger, tracker: Tracker | None = None) -> None:
         self.tagger, self.tracker = tagger, tracker
         self._batching = BatchingTagger(tagger)
-        self._live = {route: LiveModel(own) for route, own in ((TAG, tagger), (TRACK, tracker)) if own}
+        self._live_tagger, self._trackers = LiveModel(tagger), Trackers(tracker)
 
-    def session(self, route: str, saved: str | None = None) -> PortableSession:
-        """Return a live conversation for `tag` or `track`, which is new or goes on from a saved one."""
-        if route not in self._live:
-            raise UnavailableError(NO_TRACKER)
-        return PortableSession(self._live[route], saved)
+    def new_sessions(self) -> list[PortableSession]:
+        """Start a live conversation with the server's own tracker, if it has one, and with the tagger."""
+        own = self._trackers.own
+        return [*([PortableSession(own[1])] if own else []), PortableSession(self._live_tagger)]
 
     @property
     def routes(self) -> list[str]:
         """The routes that these models can answer."""
-        return [TAG, *[REVIEW] * can_review(self.tagger), *[TRACK] * (self.tracker is not None)]
+        return [TAG, *[REVIEW] * can_review(self.tagger), TRACK]
 
     def answer(self, route: str, request: object) -> Row:
         """Return the reply to a request's decoded JSON, or raise a `TodaError` that says what is wrong."""
@@ -63,16 +68,25 @@ class Service:
     def _answer(self, route: str, given: object) -> Row:
         if route == REVIEW:
             return self._review(read_request(ReviewRequest, given))
+        if route == TRACK:
+            return self._track(read_request(TrackRequest, given))
         request = read_request(TurnsRequest, given)
         if request.session is not None:
-            return _go_on(
-                self.session(route, None if request.session == NEW_SESSION else request.session), request
-            )
-        if route == TAG:
-            return {"turns": self._batching.tag(request.turns, **request.layout)}
-        if self.tracker is None:
+            return _go_on(self._live_tagger, request)
+        return {"turns": self._batching.tag(request.turns, **request.layout)}
+
+    def _track(self, request: TrackRequest) -> Row:
+        tracker: Tracker | RequestTracker
+        if request.slots is not None:
+            tracker, live = self._trackers.for_slots(request.slots)
+            tracker.check_size(len(request.turns))
+        elif self._trackers.own:
+            tracker, live = self._trackers.own
+        else:
             raise UnavailableError(NO_TRACKER)
-        return {"turns": self.tracker.track(request.turns, **request.layout)}
+        if request.session is not None:
+            return _go_on(live, request)
+        return {"turns": tracker.track(request.turns, **request.layout)}
 
     def _review(self, request: ReviewRequest) -> Row:
         if REVIEW not in self.routes:
@@ -82,7 +96,8 @@ class Service:
         }
 
 
-def _go_on(session: PortableSession, request: TurnsRequest) -> Row:
+def _go_on(model: LiveModel, request: TurnsRequest) -> Row:
+    session = PortableSession(model, None if request.session == NEW_SESSION else request.session)
     if request.layout:
         raise TodaError(
             f"A live conversation takes no {next(iter(request.layout))!r}. "

@@ -15,11 +15,13 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from toda_hf.data.errors import TodaError
+from toda_hf.models.guided_memory import CONTEXT_CHARACTERS, GuidedMemory
 from toda_hf.models.tracking import REMEMBERED_TURNS, Memory
 from toda_hf.tasks.session import MAX_OPENING_TURNS
 
 MAX_CHARACTERS = 1_000_000
 LARGEST_NUMBER = 1e6  # far above what a model keeps, and far below what would overflow in it
+LONGEST_TEXT = 10 * CONTEXT_CHARACTERS  # likewise, of what a schema-guided tracker keeps
 FLOATS = "<f4"
 CHECKSUM_BYTES = 4
 
@@ -40,7 +42,7 @@ class TrackerMemory(_Strict):
 
 
 # A tagger's memory is the numbers of its arrays, in Base64. None is the memory before the first turn.
-SavedMemory = TrackerMemory | str | None
+SavedMemory = TrackerMemory | GuidedMemory | str | None
 
 
 class Snapshot(_Strict):
@@ -48,6 +50,7 @@ class Snapshot(_Strict):
 
     Attributes:
         model: The fingerprint of the model that it belongs to.
+        slots: The fingerprint of the slots that its tracker was given, if any.
         memory: What the model remembers.
         outcome_scores: Those after the latest turn, if the model has outcomes.
         system_is_prompt: Whether the agent has spoken under another name than `system`.
@@ -56,6 +59,7 @@ class Snapshot(_Strict):
 
     version: Literal[1] = 1
     model: str
+    slots: str = ""
     memory: SavedMemory
     outcome_scores: dict[str, Annotated[float, Field(ge=0, le=1)]] | None
     system_is_prompt: bool
@@ -89,8 +93,8 @@ class Snapshot(_Strict):
 
 def export_memory(memory: object) -> SavedMemory:
     """Return a tracker's memory, or a tagger's on any backend, in a form that JSON can hold."""
-    if memory is None:
-        return None
+    if memory is None or isinstance(memory, GuidedMemory):
+        return memory
     if isinstance(memory, Memory):
         return TrackerMemory.model_validate(asdict(memory) | {"topic": sorted(memory.topic)})
     numbers = np.concatenate([np.array(array.tolist(), FLOATS).ravel() for array in _arrays_of(memory)])
@@ -111,7 +115,9 @@ def import_memory(saved: SavedMemory, like: object, slots: Collection[str] = ())
         if not {*saved.state, *saved.topic} <= set(slots):
             raise TodaError(DAMAGED)
         return Memory(tuple(saved.turns), saved.offered, saved.state, frozenset(saved.topic))
-    if like is None or isinstance(like, Memory) or not isinstance(saved, str):
+    if isinstance(like, GuidedMemory) and isinstance(saved, GuidedMemory) and _is_sound(saved, slots):
+        return saved
+    if like is None or isinstance(like, Memory | GuidedMemory) or not isinstance(saved, str):
         raise TodaError(DAMAGED)
     content, sizes = _from_base64(saved), [int(np.prod(array.shape)) for array in _arrays_of(like)]
     if len(content) != sum(sizes) * np.dtype(FLOATS).itemsize:
@@ -120,6 +126,18 @@ def import_memory(saved: SavedMemory, like: object, slots: Collection[str] = ())
     if not (np.abs(numbers) <= LARGEST_NUMBER).all():  # which NaN is not
         raise TodaError(DAMAGED)
     return _filled(like, iter(np.split(numbers, np.cumsum(sizes)[:-1])))
+
+
+def _is_sound(memory: GuidedMemory, slots: Collection[str]) -> bool:
+    """Return whether a schema-guided tracker of these slots could have come to this memory."""
+    texts = [memory.system, memory.earlier, *memory.state.values(), *memory.offered, *memory.offered.values()]
+    return (
+        memory.state.keys() == memory.scores.keys() == memory.turns.keys()
+        and {*memory.state, *memory.topic} <= set(slots)
+        and all(0 <= score <= 1 for score in memory.scores.values())
+        and all(0 <= turn <= memory.turn_id for turn in (0, *memory.turns.values()))
+        and max(map(len, texts)) <= LONGEST_TEXT
+    )
 
 
 def _arrays_of(memory: object) -> tuple[Any, ...]:

@@ -67,6 +67,15 @@ class Annotator(ABC, Generic[Result, Memory]):
         return self._reads
 
     @property
+    def counts_tools(self) -> bool:
+        """Whether a result names turns by their `turn_id`, in which tool events count too."""
+        return False
+
+    def after_tools(self, memory: Memory | None, calls: int, results: int) -> Memory | None:
+        """Return a live conversation's memory after so many tool calls and results."""
+        return memory
+
+    @property
     def arrow_types(self) -> Mapping[str, object]:
         """The Parquet types of the added columns, where their values alone do not settle them."""
         return {}
@@ -110,7 +119,8 @@ class Annotator(ABC, Generic[Result, Memory]):
         log = as_log(turns, make_layout(layout), as_one_dialogue=isinstance(turns, list))
         check_free(log, self.columns)
         warn_of_gaps(log.rows)
-        dialogues = read_dialogues(log, self._speakers, self._reads, only_turns=True) if len(log) else []
+        only_turns = not self.counts_tools
+        dialogues = read_dialogues(log, self._speakers, self._reads, only_turns) if len(log) else []
         self.language_check(sample_turns(dialogues), in_python=True)
         results = results_by_row(dialogues, self.annotate_with_bar(dialogues, progress))
         return with_results(turns, log, results, self.column_names(log.columns))

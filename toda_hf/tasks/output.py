@@ -46,10 +46,12 @@ class Output:
     verbatim: bool
     masker: Masker | None = None
 
-    def read_logs(self, files: list[Path], layout: Layout, columns: Sequence[str]) -> list[Log]:
+    def read_logs(
+        self, files: list[Path], layout: Layout, columns: Sequence[str], other_inputs: Sequence[Path] = ()
+    ) -> list[Log]:
         """Open the logs, and check that they can be written with these columns, before a model is loaded."""
         if self.path is not None:
-            check_output(self.path, list_files(files), NESTING if self.nested else ENDINGS)
+            check_output(self.path, [*list_files(files), *other_inputs], NESTING if self.nested else ENDINGS)
         logs = read_logs(files, layout)
         for log in logs:
             check_free(log, columns, self.prefix)
@@ -63,8 +65,12 @@ class Output:
         processes: "Processes | None" = None,
     ) -> None:
         """Annotate the logs, or only this speaker's turns in them, and write or print them."""
+        for log in logs:  # some columns are known only once the model is loaded
+            check_free(log, annotator.columns, self.prefix)
         with (
-            annotating(logs, annotator, speaker or USER, processes, only_turns=True) as pieces,
+            annotating(
+                logs, annotator, speaker or USER, processes, only_turns=not annotator.counts_tools
+            ) as pieces,
             open_store() as store,
         ):
             if processes and not processes.is_main:

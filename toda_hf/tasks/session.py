@@ -10,7 +10,9 @@ from toda_hf.data.messages import is_other_name_of_agent, read_turn
 from toda_hf.data.names import plain
 from toda_hf.data.results import named
 from toda_hf.data.text import name_of
+from toda_hf.logs.named.message import ToolCall
 from toda_hf.logs.quotes import without_quote
+from toda_hf.logs.tools import tools_in
 from toda_hf.runtime.streaming import Result
 from toda_hf.tasks.annotator import Annotator, Memory
 
@@ -44,14 +46,18 @@ class LiveConversation(Generic[Result, Memory]):
         content, annotator = message.get("text", message.get("content")), self._annotator
         turn = read_turn(name, content, annotator.speakers, "the turn", message | given, annotator.reads)
         turn = turn and without_quote(turn, content)
+        tools = tools_in(message) if annotator.counts_tools else ()
+        calls = sum(isinstance(tool, ToolCall) for tool in tools)
         with self._lock:
             if not self._system_is_prompt and is_other_name_of_agent(name):
                 self._forget_prompts()
             # In a chat model's own form, a `system` message before any other is its prompt.
             opens_chat = "role" in message and self._memory is None
-            if turn is None or (plain(name) == SYSTEM and (self._system_is_prompt or opens_chat)):
-                return message | named({}, annotator.column_names(message))
-            result = self._hear(turn)
+            is_prompt = plain(name) == SYSTEM and (self._system_is_prompt or opens_chat)
+            # As in a file, a message holds results of earlier calls, then its turn, and then its own calls.
+            self._memory = annotator.after_tools(self._memory, 0, len(tools) - calls)
+            result: Mapping[str, object] = {} if turn is None or is_prompt else self._hear(turn)
+            self._memory = annotator.after_tools(self._memory, calls, 0)
             return message | named(result, annotator.column_names(message))
 
     def _hear(self, turn: Turn) -> Result:

@@ -36,6 +36,7 @@ class EvaluationRequest:
     system_acts: bool = True
     offers: bool = False
     errors: bool = False
+    slots: str | None = None
 
 
 class Task(ABC, Generic[OwnRecipe]):
@@ -45,6 +46,7 @@ class Task(ABC, Generic[OwnRecipe]):
     recipe_class: ClassVar[type[Recipe]]
     model_names: ClassVar[tuple[str, ...]] = ()  # the values of a recipe's `model` that are this task's
     is_default: ClassVar[bool] = False  # whether it takes the recipes and logs that no task claims
+    takes_slots: ClassVar[bool] = False  # whether its models can be scored on slots that a user describes
 
     def claims_recipe(self, keys: Keys) -> bool:
         """Return whether a recipe with these keys is for this task."""

@@ -22,7 +22,10 @@ def text_column(log: Log) -> str:
 
 def labels_column(log: Log, part: str) -> str:
     """Return the column of true `labels`, or of the true `state`."""
-    return _only(log, part, _required(log, part), lambda column: names(log, column))
+    column = _only(log, part, _required(log, part), lambda column: names(log, column))
+    if part == "state" and f"{column}_scores" in log.message_columns:
+        log.warn(f"its {column} is a tracker's guess. If you have corrected it, delete {column}_scores.")
+    return column
 
 
 def signals_column(log: Log) -> str | None:

@@ -34,9 +34,15 @@ class FirstError(TypedDict):
 
 def evaluate_tracker(request: EvaluationRequest) -> Results:
     """Track dialogues from their speakers and text, and compare the states with the true ones."""
-    if request.threshold is not None or request.plots is not None or request.backend not in ("auto", "torch"):
-        raise TodaError(f"{request.model} is a tracker. --threshold, --plots and --backend are for taggers.")
-    tracker = Tracker(request.model, revision=request.revision, device=request.device)
+    if request.threshold is not None or request.plots is not None:
+        raise TodaError(f"{request.model} is a tracker. --threshold and --plots are for taggers.")
+    tracker = Tracker(
+        request.model,
+        slots=request.slots,
+        backend=request.backend,
+        revision=request.revision,
+        device=request.device,
+    )
     if request.logs:
         dialogues = unify_slots(gather_dialogues(request.logs, needs=STATE), tracker.slots)
     else:

@@ -66,7 +66,11 @@ def load_following(
     model: "str | StateModel", schema: Schema | None, revision: str | None, backend: str, device: str | None
 ) -> TrainedSlots | DescribedSlots:
     """Return what follows a schema's slots, or with no schema the model's own."""
-    network = load_network(model, revision, backend, device)
+    return following_of(load_network(model, revision, backend, device), schema)
+
+
+def following_of(network: Any, schema: Schema | None) -> TrainedSlots | DescribedSlots:
+    """Return the same for a network that is loaded already."""
     if hasattr(network, "words"):
         return DescribedSlots(network, chosen_schema(schema, network.config.slots))
     if schema is not None:

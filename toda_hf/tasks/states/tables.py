@@ -6,9 +6,10 @@ from toda_hf.metrics.types import DomainScores, StateScores
 from toda_hf.terminal import percents, print_table
 
 
-def spell_state(state: Mapping[str, str | None]) -> str:
-    """Return a state on one line, as in `day=friday; time=10:30`."""
-    return "; ".join(f"{slot}={value}" for slot, value in state.items() if value) or "-"
+def spell_state(state: Mapping[str, str | None], scores: Mapping[str, float] | None = None) -> str:
+    """Return a state on one line, as in `day=friday; time=10:30`, or with scores `day=friday (0.93)`."""
+    sure = {slot: f" ({score:.2f})" for slot, score in (scores or {}).items()}
+    return "; ".join(f"{slot}={value}{sure.get(slot, '')}" for slot, value in state.items() if value) or "-"
 
 
 def show_state_scores(scores: StateScores) -> None:

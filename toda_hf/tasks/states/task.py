@@ -43,6 +43,7 @@ class Tracking(TrainerTask[TrackerRecipe, StateExamples, TrackerModel]):
     noun = TrackerModel.kind
     recipe_class = TrackerRecipe
     model_names = tuple(TRACKERS)
+    takes_slots = True
 
     corpus_examples = staticmethod(corpus_examples)
     file_examples = staticmethod(file_examples)

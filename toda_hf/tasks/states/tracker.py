@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pyarrow as pa
 
@@ -15,7 +15,7 @@ from toda_hf.ready_models import TRACKER
 from toda_hf.runtime.runners import AUTO
 from toda_hf.tasks.annotator import Annotator
 from toda_hf.tasks.session import LiveConversation
-from toda_hf.tasks.states.following import load_following
+from toda_hf.tasks.states.following import following_of, load_following
 from toda_hf.tasks.states.slot_files import load_slots
 from toda_hf.tasks.states.tables import spell_state
 
@@ -70,6 +70,23 @@ class Tracker(Annotator[Tracked, AnyMemory]):
         """The slots that the model can fill."""
         return list(self._following.names)
 
+    def with_slots(self, slots: object) -> "Tracker":
+        """Return a tracker of other slots, which shares this one's loaded model, and so is quick to make.
+
+        Args:
+            slots: In any of the forms that `Tracker` takes.
+
+        Example:
+            ```python
+            booking = Tracker(slots={"day": "the day of the visit"})
+            refund = booking.with_slots({"order": "the number of the order"})
+            ```
+        """
+        schema, other = load_slots(slots), object.__new__(type(self))  # `copy` would load the model again
+        vars(other).update(vars(self), _arguments=self._arguments | {"slots": schema})
+        other._following = following_of(self._following.network, schema)
+        return other
+
     def track(self, turns: Any, *, progress: bool = False, **layout: object) -> Any:
         """Return a copy of the turns, in which each of the user's has the `state` after it, and others None.
 
@@ -104,12 +121,20 @@ class Tracker(Annotator[Tracked, AnyMemory]):
         return self._following.hear(turn, memory)
 
     @property
+    def counts_tools(self) -> bool:
+        return "state_turns" in self.columns
+
+    def after_tools(self, memory: Any, calls: int, results: int) -> AnyMemory | None:
+        return (memory or GuidedMemory()).after_tools(calls, results) if calls or results else memory
+
+    @property
     def arrow_types(self) -> Mapping[str, object]:
         cells = {"state": pa.string(), "state_scores": pa.float64(), "state_turns": pa.int64()}
         return {column: pa.struct(dict.fromkeys(self.slots, cells[column])) for column in self.columns}
 
     def summary(self, result: Tracked) -> tuple[str, ...]:
-        return ("" if result["state"] is None else spell_state(result["state"]),)
+        state, scores = result["state"], cast(Row, result).get("state_scores")
+        return ("" if state is None else spell_state(state, scores),)
 
 
 class TrackerSession(LiveConversation[Tracked, AnyMemory]):

@@ -50,16 +50,25 @@ const entries = (() => {
     return element("li", { class: `entry turn ${data.speakerOf(entry).side}` }, turn(conversation, at, pattern));
   }
 
+  function slotLine({ slot, value, score, setAt }, kind, jumpTo) {
+    const sure = score !== null && element("span", { class: "sure", title: "The tracker's confidence" }, `(${data.chance(score)})`);
+    const title = `Go to the turn that set ${slot}`;
+    const source = !kind && button("", () => jumpTo(setAt), { class: "source", title, "aria-label": title, tabindex: -1 });
+    return element("li", { class: kind }, element("bdi", {}, slot), ": ", element("bdi", {}, value), sure && [" ", sure], source);
+  }
+
   /** Return, for each entry that changes the tracked state, the slots so far with its changes marked. */
-  function states(conversation, start, end) {
+  function states(conversation, start, end, jumpTo) {
     const state = new Map();
-    return conversation.entries.slice(0, end).map(({ changes }, at) => {
-      const changed = new Map(changes);
-      changed.forEach((value, slot) => value === null || state.set(slot, value));
-      const kind = (slot) => changed.has(slot) && (changed.get(slot) === null ? "cleared" : "changed");
-      const line = ([slot, value]) => element("li", { class: kind(slot) }, `${slot}: ${value}`);
-      const drawn = changes && at >= start && element("ul", { class: "state", "aria-label": "State" }, [...state].map(line));
-      changed.forEach((value, slot) => value === null && state.delete(slot));
+    return conversation.entries.slice(0, end).map(({ changes = [] }, at) => {
+      const cleared = new Set(changes.filter(([, value]) => value === null).map(([slot]) => slot));
+      for (const [slot, value, score] of changes) {
+        state.set(slot, { slot, value: value ?? state.get(slot).value, score, setAt: at });
+      }
+      const line = (own) => slotLine(own, own.setAt === at && (cleared.has(own.slot) ? "cleared" : "changed"), jumpTo);
+      const isDrawn = changes.length > 0 && at >= start;
+      const drawn = isDrawn && element("ul", { class: "state", "aria-label": "State" }, [...state.values()].map(line));
+      cleared.forEach((slot) => state.delete(slot));
       return drawn;
     });
   }

@@ -56,7 +56,7 @@ const transcript = (() => {
   function drawPage(position) {
     const start = position - (position % PAGE_ENTRIES);
     const end = Math.min(start + PAGE_ENTRIES, conversation.entries.length);
-    const states = entries.states(conversation, start, end);
+    const states = entries.states(conversation, start, end, jumpTo);
     shown.replaceChildren(...Array.from({ length: end - start }, (_, at) => drawEntry(start + at, states[start + at])));
     arrows.setStop(shown);
     Object.assign(byId("earlier"), { hidden: !start, onclick: () => jumpTo(start - 1) });
