@@ -76,10 +76,7 @@ class SlotFollower:
         """Return a result for each turn of each dialogue. `progress` is told how many more are done."""
         results: list[list[GuidedResult]] = []
         for start in range(0, len(dialogues), DIALOGUES_PER_BATCH):
-            batch = [
-                [(at, entry) for at, entry in enumerate(dialogue.entries) if isinstance(entry, Turn)]
-                for dialogue in dialogues[start : start + DIALOGUES_PER_BATCH]
-            ]
+            batch = [_numbered_turns(own) for own in dialogues[start : start + DIALOGUES_PER_BATCH]]
             memories = [GuidedMemory()] * len(batch)
             found: list[list[GuidedResult]] = [[] for _ in batch]
             # Many dialogues go one turn further at a time, because each turn needs the state before it.
@@ -164,6 +161,13 @@ class SlotFollower:
         if known is None or update.value is None or not known.has_slot(slot):
             return update
         return update._replace(value=known.match(slot, update.value) or update.value)
+
+
+def _numbered_turns(dialogue: Dialogue) -> list[tuple[int, Turn]]:
+    """Return each turn with its `turn_id`."""
+    # Not by `isinstance`: transformers gives a saved model and its pipeline each a copy of the class `Turn`.
+    positions = (at for at, entry in enumerate(dialogue.entries) if hasattr(entry, "speaker"))
+    return list(zip(positions, dialogue.turns, strict=True))
 
 
 def chosen_schema(given: object, kept: object) -> Schema:
