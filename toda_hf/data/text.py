@@ -28,6 +28,8 @@ def is_missing(value: object) -> bool:
 
 def name_of(cell: object) -> str:
     """Return a cell as a name. A spreadsheet's 7.0 is `7`, and an object about an author gives their role."""
+    if type(cell) is str:  # as nearly all are
+        return cell.strip()
     if isinstance(cell, dict):
         cell = next((cell[key] for key in ("role", "type", "name", "id") if cell.get(key)), cell)
     if isinstance(cell, float) and cell.is_integer():

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -22,7 +23,7 @@ def lines_of(log: Log, path: Path) -> Replay[str]:
 
     def lines() -> Iterator[str]:
         with _opened(log, path) as file:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
+            for number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), ""), start=1):
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise TodaError(
                         f"{log.name}, line {number} is over the limit of {MAX_LINE_CHARACTERS:,} characters."

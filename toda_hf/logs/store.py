@@ -1,6 +1,7 @@
 """Keeps turns and their tags on disk, so that a log of any size and order is tagged in little memory."""
 
 import json
+import marshal
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -18,7 +19,7 @@ from toda_hf.logs.named.message import ToolCall, ToolResult
 SCHEMA = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE items (log INTEGER, number INTEGER, dialogue TEXT, item TEXT, PRIMARY KEY (log, number));
-    CREATE TABLE tags (log INTEGER, row INTEGER, tag TEXT, PRIMARY KEY (log, row));
+    CREATE TABLE tags (log INTEGER, row INTEGER, tag BLOB, PRIMARY KEY (log, row));
 """
 BY_DIALOGUE = """
     SELECT min(number) OVER (PARTITION BY dialogue) AS first, item FROM items WHERE log = ?
@@ -88,8 +89,9 @@ class Store:
         return [item for item in items if isinstance(item, Turn)]
 
     def add_tags(self, tags: Iterable[tuple[int, int, dict[str, object]]]) -> None:
-        """Keep tags, each with the number of its log and of its row."""
-        records = ((log, row, json.dumps(tag)) for log, row, tag in tags)
+        """Keep tags of built-in types, each with the number of its log and of its row."""
+        # JSON takes several times as long over the scores, and only this process can open the file.
+        records = ((log, row, marshal.dumps(tag)) for log, row, tag in tags)
         self._database.executemany("INSERT INTO tags VALUES (?, ?, ?)", records)
 
     def tag(self, log: int, row: int) -> dict[str, object]:
@@ -97,7 +99,7 @@ class Store:
         found = self._database.execute(
             "SELECT tag FROM tags WHERE log = ? AND row = ?", (log, row)
         ).fetchone()
-        return json.loads(found[0]) if found else {}
+        return marshal.loads(found[0]) if found else {}
 
 
 @contextmanager

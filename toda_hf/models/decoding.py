@@ -113,8 +113,9 @@ def decode_turns(logits: np.ndarray, speakers: Sequence[str], config: TaggerSett
 
 
 def _allowed(names: list[str], by_speaker: Mapping[str, list[str]], speakers: Sequence[str]) -> np.ndarray:
-    masks = {speaker: [name in by_speaker.get(speaker, ()) for name in names] for speaker in set(speakers)}
-    return np.array([masks[speaker] for speaker in speakers], bool)
+    distinct = list(set(speakers))
+    masks = np.array([[name in by_speaker.get(speaker, ()) for name in names] for speaker in distinct], bool)
+    return masks[[distinct.index(speaker) for speaker in speakers]]
 
 
 def _sigmoid(logits: np.ndarray) -> np.ndarray:

@@ -34,13 +34,18 @@ def add_records(log: Log, records: Iterable[Record]) -> None:
     """Fill the log from records, each with its place. They are gone through many times, unless in a list."""
     if add_if_named(log, records):
         return
-    log.is_nested = any(next(_conversations(record, {}, log, place), None) for record, place, _ in records)
+    holding = (own for own in records if not _is_flat(own.value))
+    log.is_nested = any(next(_conversations(record, {}, log, place), None) for record, place, _ in holding)
     entries: Iterable[Entry]
     if log.is_nested:
         entries = _with_ids(log, Replay(lambda: _messages(log, records)))
     else:
         entries = Replay(lambda: (Entry(_as_row(record, log, place), place) for record, place, _ in records))
     log.entries = list(entries) if isinstance(records, list) else entries
+
+
+def _is_flat(record: object) -> bool:
+    return isinstance(record, dict) and not any(isinstance(cell, (dict, list)) for cell in record.values())
 
 
 def add_rows(log: Log, rows: Iterable[object]) -> None:

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TextIO
 
-from toda_hf.data.dialogue import Row
 from toda_hf.data.errors import TodaError
 from toda_hf.data.text import MAX_CELL_CHARACTERS
 from toda_hf.logs.formats.tables import MAX_TITLE_ROWS, find_header, name_cells, no_header
-from toda_hf.logs.formats.values import as_text, table_of
+from toda_hf.logs.formats.values import as_text
 from toda_hf.logs.log import READ_COLUMNS, Log
 from toda_hf.logs.replay import Replay
 
@@ -88,17 +87,16 @@ def _explain(error: csv.Error) -> str:
     )
 
 
-def write_delimited(
-    rows: Iterable[Row], file: TextIO, separator: str, verbatim: bool = False, leading: Sequence[str] = ()
-) -> None:
-    """Write the rows below a header. Unless `verbatim`, an apostrophe keeps a formula from running."""
+def write_delimited(table: Iterable[Sequence[object]], file: TextIO, separator: str, verbatim: bool) -> None:
+    """Write a header and the rows below it. Unless `verbatim`, an apostrophe keeps a formula from running."""
     writer = csv.writer(file, delimiter=separator)
     guarded = 0
-    for values in table_of(rows, leading):
+    for values in table:
         cells = [as_text(value) for value in values]
-        formulas = [not verbatim and bool(FORMULA.match(cell)) for cell in cells]
-        guarded += sum(formulas)
-        writer.writerow("'" * formula + cell for cell, formula in zip(cells, formulas, strict=True))
+        if not verbatim and (formulas := list(filter(FORMULA.match, cells))):
+            guarded += len(formulas)
+            cells = ["'" + cell if FORMULA.match(cell) else cell for cell in cells]
+        writer.writerow(cells)
     if guarded:
         warnings.warn(
             f"{guarded:,} cell(s) that a spreadsheet would run as formulas now start with an apostrophe. "

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
@@ -41,20 +42,22 @@ def _documents(log: Log, text: str, line: int) -> Iterator[Record]:
     first_line, counted, end = line, 0, 0
     while (start := SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, start), start
-        place = f"{log.name}, line {line}"
-        too_deep = f"{place} nests deeper than the limit of {MAX_NESTING} levels."
         try:
             document, end = DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
             stop = first_line + text.count("\n", 0, min(error.pos, len(text.rstrip())))
             raise TodaError(f"{log.name}, line {stop} is not JSON: {_explain(error)}.") from error
         except ValueError as error:
-            raise TodaError(f"{place}: {error}.") from error
+            raise TodaError(f"{log.name}, line {line}: {error}.") from error
         except RecursionError:
-            raise TodaError(too_deep) from None
+            raise _too_deep(log, line) from None
         if text.count("[", start, end) + text.count("{", start, end) > MAX_NESTING and _is_too_deep(document):
-            raise TodaError(too_deep)
+            raise _too_deep(log, line)
         yield Record(document, f"line {line}")
+
+
+def _too_deep(log: Log, line: int) -> TodaError:
+    return TodaError(f"{log.name}, line {line} nests deeper than the limit of {MAX_NESTING} levels.")
 
 
 def _explain(error: json.JSONDecodeError) -> str:
@@ -76,11 +79,10 @@ def _is_too_deep(document: object) -> bool:
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    row: dict[str, object] = {}
-    for key, value in pairs:
-        if key in row:
-            raise ValueError(f"the key {key!r} is there twice, and one value would be lost")
-        row[key] = value
+    row = dict(pairs)
+    if len(row) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} is there twice, and one value would be lost")
     return row
 
 

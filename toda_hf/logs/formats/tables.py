@@ -98,8 +98,13 @@ def name_cells(log: Log, records: Iterable[tuple[str, Sequence[object]]], too_wi
         own = (name_of(cell).removeprefix("\ufeff") for cell in cells)
         return len(cells) == len(titles) and all(map(operator.eq, own, titles))
 
+    is_all_named = list(names.values()) == titles
+
     def entries() -> Iterator[Entry]:
         for place, cells in islice(from_header(), 1, None):
+            if is_all_named and len(cells) == len(titles) and titles[-1] not in name_of(cells[-1]):
+                yield Entry(dict(zip(titles, cells, strict=True)), place)  # the usual row, in half the time
+                continue
             if too_wide and any(map(name_of, cells[len(header) :])):
                 raise TodaError(
                     f"{log.name}, {place}: {len(cells)} cells, but the header has {len(header)}. {too_wide}"

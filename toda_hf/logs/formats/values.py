@@ -2,11 +2,15 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time
+from functools import cache
 
 from toda_hf.data.dialogue import Row
 from toda_hf.data.text import is_missing
+
+LABEL_SEPARATOR = re.compile("[|,;]")
 
 
 class Labels(list[str]):
@@ -27,9 +31,14 @@ def columns_of(rows: Iterable[Row]) -> list[str]:
     return sorted(columns, key=set(last or ()).__contains__)
 
 
-def table_of(rows: Iterable[Row], leading: Sequence[str] = ()) -> Iterator[Sequence[object]]:
-    """Give the header, which starts with `leading`, and then each row's values. The rows are read twice."""
-    columns = list(dict.fromkeys([*leading, *columns_of(rows)]))
+def table_of(
+    rows: Iterable[Row], leading: Sequence[str] = (), outline: Iterable[Row] | None = None
+) -> Iterator[Sequence[object]]:
+    """Give the header, which starts with `leading`, and then each row's values.
+
+    The rows are read twice, unless an `outline` with the same keys stands in for them the first time.
+    """
+    columns = list(dict.fromkeys([*leading, *columns_of(rows if outline is None else outline)]))
     yield columns
     for row in rows:
         yield [row.get(column) for column in columns]
@@ -37,10 +46,12 @@ def table_of(rows: Iterable[Row], leading: Sequence[str] = ()) -> Iterator[Seque
 
 def as_text(value: object) -> str:
     """Return a value as a table's cell shows it. Lists and objects become JSON."""
+    if isinstance(value, Labels) and value and not LABEL_SEPARATOR.search("".join(value)):
+        value = "|".join(value)
+    if type(value) is str:
+        return _encodable(value)
     if is_missing(value):
         return ""
-    if isinstance(value, Labels) and value and not any(mark in "".join(value) for mark in "|,;"):
-        value = "|".join(value)
     if value is True or value is False or isinstance(value, dict | list | tuple):
         return as_json(value)
     return _encodable(str(_jsonable(value)))
@@ -48,7 +59,16 @@ def as_text(value: object) -> str:
 
 def as_json(value: object, indent: int | None = None) -> str:
     """Return a value as strict JSON, with dates and bytes as text."""
-    return _encodable(json.dumps(_jsonable(value), ensure_ascii=False, indent=indent))
+    try:
+        text = _encoder(indent).encode(value)
+    except (ValueError, TypeError):  # NaN, or an odd key. Looking for them first would triple the time.
+        text = _encoder(indent).encode(_jsonable(value))
+    return _encodable(text)
+
+
+@cache
+def _encoder(indent: int | None) -> json.JSONEncoder:
+    return json.JSONEncoder(ensure_ascii=False, allow_nan=False, indent=indent, default=_jsonable)
 
 
 def _jsonable(value: object) -> object:
@@ -67,4 +87,4 @@ def _jsonable(value: object) -> object:
 
 def _encodable(text: str) -> str:
     """Return a text that UTF-8 can hold. Half an emoji, which JSON allows, stays an escape."""
-    return text.encode(errors="backslashreplace").decode()
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()

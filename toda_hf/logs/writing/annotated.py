@@ -1,7 +1,7 @@
 """Puts a model's results beside a log's own cells."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count, groupby
 from pathlib import Path
@@ -114,7 +114,9 @@ class AnnotatedLogs:
         }
         if not (self.nested and holding_columns(first)):
             types |= {self.names[column]: kind for column, kind in added_types.items()}
-        write_rows(self, path, verbatim, types, self.nested and first.is_one_record and not others)
+        is_one_record = self.nested and first.is_one_record and not others
+        untagged = replace(self, result_of=lambda *_: dict.fromkeys(self.names))
+        write_rows(self, path, verbatim, types, is_one_record, outline=untagged)
 
     def _joinable(self, number: int, row: int) -> Result:
         result = self.result_of(number, row)

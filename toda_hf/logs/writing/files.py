@@ -10,6 +10,7 @@ from typing import Any
 from toda_hf.data.errors import TodaError
 from toda_hf.logs.formats.delimited import write_delimited
 from toda_hf.logs.formats.json_text import write_json, write_json_lines
+from toda_hf.logs.formats.values import table_of
 from toda_hf.logs.reading import STANDARD_INPUT
 from toda_hf.logs.replay import Replay
 from toda_hf.outputs import check_writable, staged_file
@@ -17,6 +18,7 @@ from toda_hf.outputs import check_writable, staged_file
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 NESTING = (".json", ".jsonl", ".ndjson", ".parquet")  # the formats that hold lists and objects
 ENDINGS = (*SEPARATORS, ".xlsx", *NESTING)
+IN_SEVERAL_PASSES = (".parquet",)  # those that go through the rows again, even with an `outline`
 
 
 def check_output(path: Path, inputs: Sequence[Path], endings: Sequence[str] = ENDINGS) -> None:
@@ -58,6 +60,7 @@ def write_rows(
     arrow_types: dict[str, object] | None = None,
     is_one_record: bool = False,
     leading: Sequence[str] = (),
+    outline: Iterable[Any] | None = None,
 ) -> None:
     """Write the rows to a file, which appears whole or not at all.
 
@@ -68,6 +71,7 @@ def write_rows(
         arrow_types: In Parquet, the types of the columns that should not be guessed from their values.
         is_one_record: In JSON, write the only record without a list around it.
         leading: In a table, the columns that come first, and that are there even if no row is.
+        outline: In CSV, rows with the same keys that are quicker to make, from which the header is taken.
     """
     ending = path.suffix.lower()
     with staged_file(path) as stage:
@@ -82,7 +86,7 @@ def write_rows(
             return write_parquet(table, stage, arrow_types or {}, leading)
         with stage.open("w", encoding="utf-8", newline="") as file:
             if ending in SEPARATORS:
-                write_delimited(rows, file, SEPARATORS[ending], verbatim, leading)
+                write_delimited(table_of(rows, leading, outline), file, SEPARATORS[ending], verbatim)
             elif ending == ".json":
                 write_json(rows, file, is_one_record)
             else:
