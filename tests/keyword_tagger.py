@@ -1,5 +1,7 @@
 """A stand-in for a `Tagger` with signals and outcomes, whose answers a test can foresee from the words."""
 
+from contextlib import nullcontext
+
 from toda_hf.data.labels import ACTS, OUTCOMES, SIGNALS, SPEAKERS, may_perform
 from toda_hf.runtime.languages import LanguageCheck
 
@@ -38,6 +40,7 @@ DECIDES = {
 class KeywordTagger:
     speakers = list(SPEAKERS)  # noqa: RUF012
     reads = ()
+    preparing = staticmethod(nullcontext)
     labels = list(ACTS)  # noqa: RUF012
     signals = list(SIGNALS)  # noqa: RUF012
     outcomes = list(OUTCOMES)  # noqa: RUF012

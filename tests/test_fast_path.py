@@ -7,14 +7,18 @@ import shutil
 import numpy as np
 import onnxruntime
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 from transformers import set_seed
 
 from conftest import ROOT, python, toda
-from toda_hf import ContextTagger, Tagger, TodaBert, TodaError, group_dialogues
+from toda_hf import DEFAULT_MODEL, ContextTagger, Tagger, TodaBert, TodaError, group_dialogues
+from toda_hf.data.dialogue import Dialogue, Turn
 from toda_hf.logs.dialogues import read_dialogues
 from toda_hf.logs.reading import read_log
+from toda_hf.runtime.onnx.words import tokenizing
 
 CHATS = [
     {"dialogue_id": dialogue.id, "speaker": turn.speaker, "text": turn.text}
@@ -58,6 +62,52 @@ def test_scores_depend_on_neither_the_batch_nor_the_cache(bundled, cache_size):
     alone = np.concatenate([scores(tagger, dialogue["turns"]) for dialogue in dialogues])
     together = scores(bundled, [turn for dialogue in dialogues for turn in dialogue["turns"]])
     np.testing.assert_allclose(alone, together, atol=2e-4)
+
+
+@pytest.fixture(scope="module")
+def tokenizers():
+    """The bundled tokenizer, and one with a token of two words."""
+    plain, phrased = (Tokenizer.from_file(f"{DEFAULT_MODEL}/tokenizer.json") for _ in range(2))
+    phrased.add_tokens(["new york"])
+    for own in (plain, phrased):
+        own.no_padding()
+        own.no_truncation()
+    return [(own, tokenizing(own)) for own in (plain, phrased)]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from([*ODD[3:], *" \n\u0301\u00a0Σ👍'", "New York", "x" * 101]) | st.text()))
+def test_word_by_word_a_text_gets_the_tokens_of_the_whole(tokenizers, parts):
+    text = "".join(parts)
+    for tokenizer, tokenize in tokenizers:
+        assert tokenize(text) == tokenizer.encode(text).ids
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """The number of turns in each call of an encoder."""
+    calls, run = [], onnxruntime.InferenceSession.run
+
+    def counting(session, names, inputs):
+        calls.extend([len(inputs["input_ids"])] if "input_ids" in inputs else [])
+        return run(session, names, inputs)
+
+    monkeypatch.setattr(onnxruntime.InferenceSession, "run", counting)
+    return calls
+
+
+def test_a_text_that_is_encoded_ahead_is_not_encoded_again(tag, encoded, monkeypatch):
+    monkeypatch.setattr("toda_hf.runtime.streaming.PIECE_TURNS", 7)
+    log = "id,speaker,text\n" + "".join(f"{n // 3},user,table for {n % 40}\n" for n in range(60))
+    assert len(tag(log).rows) == 60
+    assert sum(encoded) == 40 + 1  # and the one that tries the model out
+
+
+def test_an_interruption_does_not_wait_for_the_turns_ahead(bundled, encoded):
+    ahead = Dialogue("long", tuple(Turn("user", f"{n} " + "yes " * 60) for n in range(1000)))
+    with pytest.raises(KeyboardInterrupt), bundled.preparing([ahead]):
+        raise KeyboardInterrupt
+    assert sum(encoded) < 1000
 
 
 def test_tagging_imports_neither_torch_nor_transformers(monkeypatch, tmp_path):

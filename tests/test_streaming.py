@@ -16,7 +16,7 @@ from conftest import CLEAN, ROOT, toda
 from invented_turns import TURNS
 from toda_hf import Tagger, TodaError
 from toda_hf.logs.reading import read_log
-from toda_hf.logs.writing.files import write_rows
+from toda_hf.logs.writing.files import ENDINGS, write_rows
 
 TEXTS = sorted({turn[1] for turns in TURNS.values() for turn in turns})
 
@@ -43,6 +43,17 @@ def test_pieces_of_any_size_give_the_tags_of_the_whole(tiny_model, tmp_path, mon
     for row, turn in zip(toda("tag", tmp_path, "--model", tiny_model).rows, expected, strict=True):
         assert row["text"] == turn["text"]
         assert row["scores"] == pytest.approx(turn["scores"], abs=2e-4)
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_every_format_gets_the_tags_of_every_piece(tiny_model, tmp_path, monkeypatch, ending):
+    monkeypatch.setattr("toda_hf.runtime.streaming.PIECE_TURNS", 10)
+    log, out = tmp_path / "log.jsonl", tmp_path / f"out{ending}"
+    write_rows(interleaved(40, 8), log)
+    assert toda("tag", log, "--model", tiny_model, "-o", out).status == 0
+    written = [row["scores"] for row in read_log(out).rows]
+    expected = [row["scores"] for row in toda("tag", log, "--model", tiny_model).rows]
+    assert [json.loads(own) if isinstance(own, str) else own for own in written] == expected
 
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])

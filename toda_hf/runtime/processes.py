@@ -1,7 +1,7 @@
 """Shares work among the processes that `accelerate launch` started."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from itertools import islice
 from typing import TypeVar
 
@@ -23,7 +23,7 @@ class Processes:
         if not self.is_main:
             warnings.simplefilter("ignore")  # the main process gives the same ones
 
-    def map(self, function: Callable[[Work], Done], items: Iterable[Work]) -> Iterator[Done]:
+    def map(self, function: Callable[[Work], Done], items: Iterable[Work]) -> Generator[Done, None, None]:
         """Give all results in order, having worked out this process's share. All must pass the same items."""
         remaining, own = iter(items), self._state.process_index
         while round_ := list(islice(remaining, self._state.num_processes)):

@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 import numpy as np
@@ -39,6 +40,9 @@ class Runner(Protocol):
 
     def next_logits(self, turn: Turn, state: Any) -> tuple[np.ndarray, Any]:
         """Return one row of logits, and the state to pass with the dialogue's next turn. None starts one."""
+
+    def preparing(self, turns: Iterable[Turn]) -> AbstractContextManager[object]:
+        """Do on other threads, while the block runs, what can be done ahead for these turns."""
 
 
 def load_runner(

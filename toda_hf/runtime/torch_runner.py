@@ -1,6 +1,7 @@
 """Runs any tagger in torch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -38,3 +39,7 @@ class TorchRunner:
         arrays = encode_dialogues([[turn]], self._model.tokenizer, config.speakers, config.max_turn_tokens)
         logits, state = self._model.next_logits(arrays, state, all_outputs=True)
         return logits[0], state
+
+    def preparing(self, turns: Iterable[Turn]) -> AbstractContextManager[object]:
+        """Do nothing ahead, since torch keeps no vectors."""
+        return nullcontext()

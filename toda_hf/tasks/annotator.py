@@ -3,10 +3,9 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar, cast
-
-from tqdm.auto import tqdm
 
 from toda_hf.data.dialogue import Dialogue, Turn
 from toda_hf.data.languages import sample_turns
@@ -99,8 +98,14 @@ class Annotator(ABC, Generic[Result, Memory]):
     def annotate_next(self, turn: Turn, memory: Memory | None) -> tuple[Result, Memory]:
         """Return the result for one more turn, and the memory to pass with the next. None starts afresh."""
 
+    def preparing(self, dialogues: Sequence[Dialogue]) -> AbstractContextManager[object]:
+        """Start on dialogues that will be annotated after the block, if other threads can do some of that."""
+        return nullcontext()
+
     def annotate_with_bar(self, dialogues: Sequence[Dialogue], shown: bool = True) -> list[list[Result]]:
         """Annotate dialogues under a progress bar, which `shown` limits to a terminal."""
+        from tqdm.auto import tqdm  # which imports asyncio, and commands need not wait for that
+
         turns, hidden = sum(len(dialogue.turns) for dialogue in dialogues), None if shown else True
         with tqdm(total=turns, unit=" turns", delay=1, leave=False, disable=hidden) as bar:
             return self.annotate_dialogues(dialogues, bar.update)

@@ -16,7 +16,7 @@ from toda_hf.logs.log import Log
 from toda_hf.logs.reading import list_files, read_logs
 from toda_hf.logs.store import open_store
 from toda_hf.logs.writing.annotated import AnnotatedLogs, check_free
-from toda_hf.logs.writing.files import ENDINGS, NESTING, check_output, print_json_lines
+from toda_hf.logs.writing.files import ENDINGS, IN_SEVERAL_PASSES, NESTING, check_output, print_json_lines
 from toda_hf.runtime.streaming import Piece, Result, ResultsByRow, annotating
 from toda_hf.tasks.annotator import Annotator
 
@@ -77,7 +77,8 @@ class Output:
                 deque(pieces, maxlen=0)
                 return
             names = annotator.column_names({column for log in logs for column in log.columns}, self.prefix)
-            results = ResultsByRow(pieces, store, speaker, names)
+            asked_again = self.path is not None and self.path.suffix.lower() in IN_SEVERAL_PASSES
+            results = ResultsByRow(pieces, store, speaker, names, asked_again)
             result = AnnotatedLogs(logs, results, names, self.nested, self.masker)
             if self.path is not None:
                 result.write(self.path, self.verbatim, annotator.arrow_types)

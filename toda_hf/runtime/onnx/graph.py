@@ -50,7 +50,13 @@ class Graph:
 
     def _constant(self, array: np.ndarray | np.generic) -> Value:
         name = f"constant.{len(self._graph.initializer)}"
-        self._graph.initializer.append(numpy_helper.from_array(np.asarray(array), name))
+        # Made in place, since appending a tensor would copy it twice more.
+        self._graph.initializer.add(
+            name=name,
+            dims=array.shape,
+            data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
+            raw_data=numpy_helper.tobytes_little_endian(np.asarray(array)),
+        )
         return name
 
 

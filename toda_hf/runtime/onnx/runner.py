@@ -2,8 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from itertools import islice
 from threading import Lock
 
 import numpy as np
@@ -18,8 +20,9 @@ from toda_hf.runtime.onnx.encoder import Encoder
 from toda_hf.runtime.onnx.graph import Graph
 from toda_hf.runtime.onnx.head import Head
 from toda_hf.runtime.onnx.saved import SavedTagger
+from toda_hf.runtime.onnx.words import tokenizing
 
-CALL_TOKENS = 256  # more would not fit a core's cache
+CALL_VALUES = 256 * 384  # a call's tokens times the encoder's width: more would not fit a core's cache
 RUNTIME_ERRORS = (
     onnxruntime.capi.onnxruntime_pybind11_state.Fail,
     onnxruntime.capi.onnxruntime_pybind11_state.InvalidArgument,
@@ -37,7 +40,7 @@ class OnnxRunner:
 
     def __init__(self, saved: SavedTagger, quantised: bool, cache_size: int) -> None:
         self.config = saved.settings
-        self._tokenizer = saved.tokenizer
+        self._tokenize = tokenizing(saved.tokenizer)
         self._cache: LRUCache[str, np.ndarray] = LRUCache(cache_size)
         self._lock = Lock()
 
@@ -86,33 +89,51 @@ class OnnxRunner:
         if state is None:
             size = config.context_size + config.outcome_size * bool(config.outcomes)
             state = np.zeros((len(vectors), size), np.float32)
-        state, outcome_state = np.split(state[: len(vectors)], [config.context_size], axis=1)
-        inputs = {"vectors": vectors, "speaker_ids": speaker_ids, "state": state}
+        state = state[: len(vectors)]
+        inputs = {"vectors": vectors, "speaker_ids": speaker_ids, "state": state[:, : config.context_size]}
         logits, states = ["logits", *["signal_logits"] * bool(config.signals)], ["next_state"]
         if config.outcomes:
-            inputs["outcome_state"] = outcome_state
+            inputs["outcome_state"] = state[:, config.context_size :]
             logits, states = [*logits, "outcome_logits"], [*states, "next_outcome_state"]
         found = self._head.run(logits + states, inputs)
-        return np.hstack(found[: len(logits)]), np.hstack(found[len(logits) :])
+        return np.concatenate(found[: len(logits)], 1), np.concatenate(found[len(logits) :], 1)
 
     def vectors(self, texts: list[str]) -> np.ndarray:
         """Return the encoder's vector of each text."""
         texts = [readable_text(text, self.config.max_turn_tokens) for text in texts]
         if not self._cache.maxsize:
-            return self._encode(texts)
+            with self._encoding(texts) as vectors:
+                pass
+            return vectors
+        with self._caching(texts) as known:
+            pass
+        return np.stack([known[text] for text in texts])
+
+    def preparing(self, turns: Iterable[Turn]) -> AbstractContextManager[object]:
+        """Encode turns on other threads while the block runs, for a later call to find in the cache."""
+        kept = islice(turns, int(self._cache.maxsize) // 2)
+        return self._caching([readable_text(turn.text, self.config.max_turn_tokens) for turn in kept])
+
+    @contextmanager
+    def _caching(self, texts: list[str]) -> Iterator[dict[str, np.ndarray]]:
+        """Give each text's vector. Those that the cache lacks are there once the block has ended."""
         with self._lock:
             known = {text: self._cache[text] for text in texts if text in self._cache}
         new = [text for text in dict.fromkeys(texts) if text not in known]
+        with self._encoding(new) as vectors:
+            yield known
         # Copies, or one kept row would keep its whole batch.
-        fresh = {text: vector.copy() for text, vector in zip(new, self._encode(new), strict=True)}
+        fresh = {text: vector.copy() for text, vector in zip(new, vectors, strict=True)}
         with self._lock:
             self._cache.update(fresh)
         known |= fresh
-        return np.stack([known[text] for text in texts])
 
-    def _encode(self, texts: list[str]) -> np.ndarray:
-        tokens = [ends(self._tokenizer.encode(text).ids, self.config.max_turn_tokens) for text in texts]
-        vectors = np.empty((len(texts), self.config.encoder_config.hidden_size), np.float32)
+    @contextmanager
+    def _encoding(self, texts: list[str]) -> Iterator[np.ndarray]:
+        """Give an array that holds the texts' vectors once the block has ended."""
+        tokens = [ends(self._tokenize(text), self.config.max_turn_tokens) for text in texts]
+        width = self.config.encoder_config.hidden_size
+        vectors = np.empty((len(texts), width), np.float32)
 
         def encode(rows: list[int]) -> None:
             input_ids = np.array([tokens[row] for row in rows], np.int64)
@@ -120,11 +141,16 @@ class OnnxRunner:
 
         if len(texts) == 1:
             encode([0])
-        else:
-            # A batch for each core beats all cores on one batch, whose many small operators do not divide.
-            with ThreadPoolExecutor(cores()) as pool:
-                list(pool.map(encode, _of_one_length(tokens)))
-        return vectors
+            yield vectors
+            return
+        # A batch for each core beats all cores on one batch, whose many small operators do not divide.
+        pool = ThreadPoolExecutor(cores())
+        try:
+            encoded = pool.map(encode, _of_one_length(tokens, CALL_VALUES // width))
+            yield vectors
+            list(encoded)
+        finally:
+            pool.shutdown(cancel_futures=True)  # so that Ctrl-C need not wait for them
 
 
 def cores() -> int:
@@ -135,12 +161,12 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _of_one_length(tokens: list[list[int]]) -> Iterator[list[int]]:
+def _of_one_length(tokens: list[list[int]], call_tokens: int) -> Iterator[list[int]]:
     by_length = defaultdict(list)
     for row, ids in enumerate(tokens):
         by_length[len(ids)].append(row)
     for length, rows in sorted(by_length.items(), reverse=True):
-        size = max(CALL_TOKENS // length, 1)
+        size = max(call_tokens // length, 1)
         yield from (rows[start : start + size] for start in range(0, len(rows), size))
 
 

@@ -1,6 +1,7 @@
 """`Tagger`: dialogue acts and signals for the turns of a conversation."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
@@ -135,6 +136,14 @@ class Tagger(Annotator[Tag, object]):
         self, dialogues: Sequence[Dialogue], progress: Callable[[int], object] | None = None
     ) -> list[list[Tag]]:
         return tag_dialogues(dialogues, self._config, self._runner.logits_of, progress)
+
+    def preparing(self, dialogues: Sequence[Dialogue]) -> AbstractContextManager[object]:
+        config = self._config
+        read = [own for own in self.speakers if config.reads_context or self.speaker_labels.get(own)]
+        turns = (turn for dialogue in dialogues for turn in dialogue.turns if turn.speaker in read)
+        return self._runner.preparing(
+            own for turn in turns for own in pieces_of(turn, config.piece_characters)
+        )
 
     def annotate_next(self, turn: Turn, memory: object) -> tuple[Tag, object]:
         rows = []
