@@ -1,5 +1,7 @@
 """The `toda` command. Each module imports what is heavy inside its command, so that `--help` is quick."""
 
+import atexit
+import gc
 import logging
 from collections.abc import Sequence
 from typing import Annotated
@@ -52,6 +54,7 @@ app.command()(push.push)
 app.command()(export.export)
 
 INTERRUPTED = 130
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @app.callback(invoke_without_command=True)
@@ -66,6 +69,11 @@ def _options(
 
 
 def main(words: Sequence[str] | None = None) -> None:
+    if words is None:  # the process is toda's own
+        # Imports and rows make many objects and few cycles. Looking for those would take a fifth of a
+        # short command, half of it at the exit.
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     with reporting():
         try:
             status = app(args=words, prog_name="toda", standalone_mode=False)
