@@ -5,6 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from conftest import ROOT
+from invented_languages import NEEDS
 from report_pages import DESKTOP, PHONE, SCREENS, make_report, press, rows_of
 
 pytest_plugins = ["report_fixtures"]
@@ -30,6 +31,23 @@ def test_filters_hold_anywhere_in_a_conversation_and_search_reads_only_the_text(
         page.fill("#search", typed)
         expect(page.locator("#found")).to_have_text("15 of 60 conversations")
         expect(page.locator("#rows mark")).to_have_count(15)
+
+
+def test_search_needs_no_spaces_and_ignores_the_width_of_letters(visit, tmp_path):
+    chats = {code: [NEEDS[code][3]] for code in ("ja", "ko", "th")}
+    chats["zh"] = ["".join(NEEDS["zh"]) + "订单ＡＢ１２"]
+    page = visit(make_report(rows_of(chats), tmp_path), "conversations")
+    for typed, code in {
+        "パスワード": "ja",
+        "비밀번호": "ko",
+        "รหัสผ่าน": "th",
+        "ﾊﾟｽﾜｰﾄﾞ": "ja",
+        "ab12": "zh",
+    }.items():
+        page.fill("#search", typed)
+        expect(page.locator("#rows .id")).to_have_text([code])
+        expect(page.locator("#rows .excerpt mark")).to_have_count(1)
+    expect(page.locator("#rows .excerpt")).to_contain_text("密码错误")
 
 
 @SCREENS

@@ -5,6 +5,7 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from toda_hf.data.labels import SIGNAL_DEFINITIONS, SYSTEM, USER
+from toda_hf.data.words import count_words
 from toda_hf.report.census import Census, Figure
 from toda_hf.report.conversations import Conversation
 from toda_hf.report.marks import OUTCOMES, act_mark, reason_mark, signal_mark
@@ -82,7 +83,7 @@ def need_of(conversation: Conversation) -> str:
     if not (need := conversation.review.need if conversation.review else ""):
         turns = [tagged.turn for tagged in conversation.turns]
         need = min(
-            turns, key=lambda turn: (turn.speaker != USER, len(turn.text.split()) < MIN_NEED_WORDS)
+            turns, key=lambda turn: (turn.speaker != USER, count_words(turn.text) < MIN_NEED_WORDS)
         ).text
     return excerpt(need, MAX_NEED_CHARACTERS)
 

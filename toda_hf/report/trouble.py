@@ -1,11 +1,11 @@
 """Marks how each conversation went: its outcome, its reason, and the signs of trouble in its entries."""
 
-import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterator, Sequence
 
 from toda_hf.data.dialogue import ToolEvent
 from toda_hf.data.labels import SYSTEM
+from toda_hf.data.words import terms_of
 from toda_hf.report.conversations import Conversation, TaggedTurn
 from toda_hf.report.marks import (
     ENDED_BADLY,
@@ -108,7 +108,7 @@ def _signs_in_acts(turns: Sequence[TaggedTurn]) -> Iterator[tuple[int, Mark]]:
         if is_system:
             offered_more = "reqalts" in acts
         elif acts & REQUESTS:
-            words = set(re.findall(r"\w+", tagged.turn.text.casefold()))
+            words = set(terms_of(tagged.turn.text))
             if len(words) >= MIN_REQUEST_WORDS:
                 if any(len(words & old) >= SHARED_WORDS * len(words | old) for old in requests):
                     yield tagged.at, ASKED_AGAIN

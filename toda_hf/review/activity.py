@@ -5,6 +5,7 @@ from datetime import datetime
 
 from toda_hf.data.dialogue import Dialogue, ToolEvent
 from toda_hf.data.labels import SYSTEM, USER
+from toda_hf.data.words import count_words
 
 RECENT_MESSAGES = 3  # a bot that is stuck may go round two or three prompts
 MIN_LOOP_WORDS = 4  # a second "Thank you." is no loop
@@ -27,7 +28,7 @@ def looping_entries(dialogue: Dialogue) -> list[int]:
             calls.add(call)
         elif entry.speaker == SYSTEM:
             words = entry.text.casefold().split()
-            if len(words) >= MIN_LOOP_WORDS and words in messages:
+            if words in messages and count_words(entry.text) >= MIN_LOOP_WORDS:
                 loops.append(position)
             messages.append(words)
     return loops

@@ -11,11 +11,13 @@ from toda_hf.data.errors import TodaError, did_you_mean
 from toda_hf.data.labels import OUTCOMES, SPEAKERS, USER
 from toda_hf.data.names import plain, usual_role
 from toda_hf.data.text import text_of
+from toda_hf.data.words import folded
 from toda_hf.models.decoding import Tag
 from toda_hf.review.activity import looping_entries
 from toda_hf.review.rows import Review
 
 FORMS = "an act, a signal, an outcome, `tool NAME`, `tool-error`, `loop` or `agent says WORDS`"
+QUOTES = "\"' \u201e\u00ab\u00bb\u300c\u300d\u300e\u300f"  # also German, French and Japanese ones
 
 
 @dataclass
@@ -67,7 +69,7 @@ class Event:
         verb, _, words = (rest if speaker else f"{first} {rest}").partition(" ")
         if verb.casefold() != "says":
             return cls("label", f"{verb} {words}".strip(), speaker)
-        if not (words := text_of(words, "the words").strip("\"' ")):
+        if not (words := text_of(words, "the words").strip(QUOTES)):
             raise TodaError("`says` needs the words to look for, as in `agent says guarantee`.")
         return cls("says", words, speaker)
 
@@ -107,7 +109,7 @@ class Event:
 
     def _is_in(self, turn: Turn, tag: Tag) -> bool:
         if self.kind == "says":
-            return self.value.casefold() in " ".join(turn.text.casefold().split())
+            return folded(self.value) in folded(turn.text)
         return self.value in (tag["acts"] or ()) or self.value in (tag.get("signals") or ())
 
     def __str__(self) -> str:

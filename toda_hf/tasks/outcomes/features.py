@@ -3,20 +3,23 @@
 A name is `block: detail`. Saved models hold these names, so a change here needs a new `FORMAT_VERSION`.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import log1p, sqrt
 
+import regex
+
 from toda_hf.data.dialogue import Dialogue, ToolEvent
 from toda_hf.data.labels import SPEAKERS, SYSTEM, USER
+from toda_hf.data.words import terms_of
 from toda_hf.models.decoding import Tag
 
 Features = dict[str, float]
 
 TURNS, TOOL_CALLS = "size: turns", "size: tool calls"
 SIDES = {USER: "user", SYSTEM: "agent"}
-WORD = re.compile(r"\b[^\W\d_]{2,20}\b")
+# A word, or a pair of Thai letters, which may start at a vowel sign.
+WORD = regex.compile(r"\p{L}[\p{L}\p{M}]{1,19}|\p{M}[\p{L}\p{M}]")
 
 
 def features_of(dialogue: Dialogue, tags: Sequence[Tag]) -> Features:
@@ -27,7 +30,7 @@ def features_of(dialogue: Dialogue, tags: Sequence[Tag]) -> Features:
     features.update(_tag_scores(dialogue, tags))
     for speaker in SPEAKERS:
         said = " ".join(turn.text for turn in dialogue.turns if turn.speaker == speaker)
-        words = sorted(set(WORD.findall(said.casefold())))
+        words = sorted(filter(WORD.fullmatch, set(terms_of(said))))
         features.update((f"words: {SIDES[speaker]} says {word}", 1 / sqrt(len(words))) for word in words)
     return features
 

@@ -1,9 +1,10 @@
-// Finds and highlights a phrase, whatever its letter case, its spacing and its kind of quotation mark.
+// Finds and highlights a phrase, whatever its letter case, its spacing, its width and its kind of quotation mark.
 "use strict";
 
 const search = (() => {
   const BEFORE_HIT = 40; // characters of an excerpt
   const EXCERPT = 200;
+  const TO_FULL_WIDTH = 0xfee0; // Chinese and Japanese keyboards have wide letters and digits too
 
   /** Return the pattern for what was typed, or null if that is nothing. */
   function patternOf(typed) {
@@ -13,10 +14,11 @@ const search = (() => {
         .trim()
         .normalize(form)
         .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+        .replace(/[a-z\d]/gi, (plain) => `[${plain}${String.fromCharCode(plain.charCodeAt(0) + TO_FULL_WIDTH)}]`)
         .replace(/['‘’ʼ´]/g, "['‘’ʼ´]")
         .replace(/["“”„]/g, '["“”„]')
         .replace(/\s+/g, "\\s+");
-    return new RegExp([...new Set(["NFC", "NFD"].map(spelling))].join("|"), "iu");
+    return new RegExp([...new Set(["NFC", "NFD", "NFKC"].map(spelling))].join("|"), "iu");
   }
 
   const wordsOf = (node) => (typeof node === "string" ? node : node.slice(2).map(wordsOf).join(""));
@@ -27,10 +29,17 @@ const search = (() => {
     return entry.rich ? (entry.seen ??= wordsOf(entry.rich)) : entry.text;
   }
 
+  /** Return where to start quoting: at a word or, in a script without spaces, a few characters before the hit. */
+  function startBefore(text, hit) {
+    const before = text.slice(hit - BEFORE_HIT, hit);
+    if (before.includes(" ")) return hit - BEFORE_HIT + before.indexOf(" ") + 1;
+    return hit - [...before].slice(-BEFORE_HIT / 4).join("").length;
+  }
+
   function excerpt(entry, pattern) {
     const text = textOf(entry);
     const hit = pattern ? text.search(pattern) : 0;
-    const start = hit > BEFORE_HIT ? Math.min(text.indexOf(" ", hit - BEFORE_HIT) + 1 || hit, hit) : 0;
+    const start = hit > BEFORE_HIT ? startBefore(text, hit) : 0;
     return (start ? "…" : "") + text.slice(start, start + EXCERPT);
   }
 
