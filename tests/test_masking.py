@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from invented_languages import NEEDS
 from toda_hf import TodaError
 from toda_hf.data.masking.english import English
 from toda_hf.data.masking.masker import Masker
@@ -115,9 +116,38 @@ def test_a_known_name_is_masked_under_every_key():
     assert set(masked_record(dict.fromkeys(keys, "Thimble")).values()) == {"[NAME_1]"}
 
 
-def test_another_language_gets_a_warning():
-    with pytest.warns(UserWarning, match="made for English"):
-        masked_turns(*["Hi Ludmila, je voudrais savoir pourquoi votre colis est perdu"] * 30)
+def test_another_language_keeps_its_words_and_gets_a_warning():
+    named = ["Hallo, ich bin Jürgen Vorlath und warte schon lange.", "Danke, Herr Quenby, ich schaue nach."]
+    with pytest.warns(UserWarning, match="made for English. In other languages, it misses more names"):
+        *needs, first, second = masked_turns(*NEEDS["de"], *named)
+    assert needs == NEEDS["de"]
+    assert first == "Hallo, ich bin [NAME_1] [NAME_2] und warte schon lange."
+    assert second == "Danke, Herr [NAME_3], ich schaue nach."
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("我的电话是010-65132266请联系我", "我的电话是[PHONE_1]请联系我"),
+        ("请看https://example.com/o/1谢谢", "请看[URL_1]谢谢"),
+        ("请看 https://example.com/王小明", "请看 [URL_1]"),
+        ("メールはtaro@example.jpまで", "メールは[EMAIL_1]まで"),
+        ("電話は０９０ー１２３４－５６７８です", "電話は[PHONE_1]です"),  # noqa: RUF001
+        ("주문번호 8841207이 안 왔어요", "주문번호 [ID_1]이 안 왔어요"),
+        ("เบอร์โทร0812345678ค่ะ", "เบอร์โทร[PHONE_1]ค่ะ"),
+    ],
+)
+def test_shapes_are_masked_without_the_words_that_touch_them(text, masked):
+    with pytest.warns(UserWarning, match="only the names that the log's columns give"):
+        assert masked_turns(text) == [masked]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("王小明", "我叫{}请问"), ("김민수", "저는 {}입니다"), ("สมศักดิ์", "ผมชื่อ{}ครับ")]
+)
+def test_a_name_from_a_column_is_masked_between_words_without_spaces(name, text):
+    record = masked_record({"text": text.format(name), "customer_name": name})
+    assert record == {"text": text.format("[NAME_1]"), "customer_name": "[NAME_1]"}
 
 
 def test_fields_that_people_group_and_count_by_stay_as_they_are():

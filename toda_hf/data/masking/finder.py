@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
+from string import ascii_letters, digits
 
 from toda_hf.data.masking.english import load_english
+from toda_hf.data.masking.foreign import JOINED, OtherLanguages, with_shapes_apart
 from toda_hf.data.masking.keys import Holds
 from toda_hf.data.masking.people import WORD, People
 from toda_hf.data.masking.shapes import ADDRESS, EMAIL, ID, NAME, PHONE, Span, find_shapes
@@ -20,7 +22,10 @@ VERSION = re.compile(
 )
 LONG_NUMBER = re.compile(r"(?<!\d)(?!20\d\d[01]\d[0-3]\d(?!\d))\d{5}")  # but not a date, as in a model's name
 # Each has the length of what it stands for, so that positions hold.
-AS_TYPED = str.maketrans("\u00a0\u202f\u2009\u2010\u2011\u2012\u2013\u2212\uff20", "   -----@")
+AS_TYPED = str.maketrans("\u00a0\u202f\u2009\u2010\u2011\u2012\u2013\u2212\u3000", "   ----- ")
+AS_TYPED |= {
+    ord(plain) + 0xFEE0: ord(plain) for plain in ascii_letters + digits + "@-.+()/_"
+}  # in full width
 HIDDEN = "\0"  # stands in for what has been found, while the rest is searched
 MAX_LABEL_WORDS = 5
 MAX_CELL_DIGITS = 4  # in a cell of unknown meaning, a longer number is taken for an id
@@ -32,14 +37,19 @@ class Finder:
 
     def __init__(self) -> None:
         self._english = load_english()
-        self.people = People(self._english)
+        self._foreign = OtherLanguages(self._english)
+        self.people = People(self._english, self._foreign)
         self._values: dict[str, str] = {}  # the kind of each id or user name that only its key gave away
 
     def learn(self, text: str, holds: Holds) -> list[Span]:
         """Return the personal data in a text, and remember it for the texts that give less of a sign."""
+        if holds in OF_PEOPLE and not text.isascii() and not usual_role(text.strip()):
+            self._foreign.remember(text)
         spans = self.find(text, holds)
         for start, end, kind in spans:
             found = text[start:end].strip()
+            if kind == NAME and JOINED.fullmatch(found) and len(found) == 1:
+                continue
             if kind == NAME and WORD.fullmatch(found):
                 self.people.remember(found, is_certain=holds in OF_PEOPLE)
             elif kind == EMAIL:
@@ -47,8 +57,14 @@ class Finder:
             elif (kind == NAME or holds in WHOLE_CELLS) and len(found) >= MIN_VALUE_CHARACTERS:
                 self._values.setdefault(found.casefold().removeprefix("@"), kind)
         if holds in (Holds.TEXT, Holds.OTHER, Holds.TITLE) and " " in text:
-            self.people.ask_spacy(text)
+            (self._foreign.note_text if text in self._foreign else self.people.ask_spacy)(text)
         return spans
+
+    def finish(self) -> list[str]:
+        """Return every name that has been learned, in lower case."""
+        for text in self._foreign.finish():
+            self.learn(text, Holds.TEXT)
+        return self.people.finish()
 
     def find(self, text: str, holds: Holds = Holds.TEXT) -> list[Span]:
         """Return the personal data in a text, from left to right."""
@@ -61,12 +77,14 @@ class Finder:
             return []
         if holds in OF_PEOPLE and usual_role(bare) and not bare.endswith(")"):
             return list(find_shapes(text))
-        spans = [span for span in find_shapes(text) if not (is_label and self._is_version(text, span))]
+        shapes = find_shapes(text if holds in (*OF_PEOPLE, *WHOLE_CELLS) else with_shapes_apart(text))
+        spans = [span for span in shapes if not (is_label and self._is_version(text, span))]
         if holds in WHOLE_CELLS and self._is_value(bare) and not _covers(spans, bare):
             return [Span(0, len(text), WHOLE_CELLS[holds])]
         if holds in OF_PEOPLE and not _covers(spans, bare) and self._is_user_name(bare):
             return [Span(0, len(text), NAME)]
         spans = sorted([*spans, *self._known_values(_hidden(text, spans))])
+        spans = sorted([*spans, *self._foreign.joined_names(_hidden(text, spans))])
         if not is_label:
             spans = sorted([*spans, *self._references(_hidden(text, spans))])
         words = self.people.words_in(_hidden(text, spans), holds if is_short else Holds.TEXT)

@@ -48,7 +48,7 @@ class Masker:
 
     def finish(self) -> None:
         """Settle the names that `learn` has seen, and give each its placeholder."""
-        for name in self._finder.people.finish():
+        for name in self._finder.finish():
             self._placeholder(name, NAME)
 
     def find(self, text: str) -> list[Span]:

@@ -1,11 +1,11 @@
 """Finds people's names in text, word by word, and remembers them for the rest of the log."""
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 
 from toda_hf.data.masking.english import English
+from toda_hf.data.masking.foreign import OtherLanguages
 from toda_hf.data.masking.keys import Holds
 from toda_hf.data.names import plain_set, usual_role
 
@@ -34,7 +34,6 @@ BETWEEN_NAMES = re.compile(
 AFTER_ARTICLE = re.compile(r"\b(?:an?|the|some|any) (\w+)")
 NOBODY = plain_set("speaker spk participant channel ch team unknown anonymous default none null true false")
 THING_SHARE = 0.15
-MAX_STRANGE_SHARE, MIN_JUDGED_WORDS = 0.3, 200
 MAX_ANSWER_CHARACTERS = 120
 SPACY_CHARACTERS, SPACY_BATCH = 5000, 500
 
@@ -42,8 +41,8 @@ SPACY_CHARACTERS, SPACY_BATCH = 5000, 500
 class People:
     """The names in one run's logs."""
 
-    def __init__(self, english: English) -> None:
-        self._english = english
+    def __init__(self, english: English, foreign: OtherLanguages) -> None:
+        self._english, self._foreign = english, foreign
         self._known: dict[str, None] = {}
         self._certain: set[str] = set()  # the known names that a field of the log gives
         self._answers: set[str] = set()  # to questions that ask for a name
@@ -62,6 +61,7 @@ class People:
             and all(english.may_be_name(word.casefold()) for word in text.split())
             and text.istitle()
         )
+        is_foreign = text in self._foreign
         for match in WORD.finditer(text):
             word = match[0].casefold()
             if (len(word) < 2 and word.isascii()) or CONTRACTION.match(text, match.start()):
@@ -69,6 +69,9 @@ class People:
             follows_name = end >= 0 and bool(BETWEEN_NAMES.fullmatch(text, end, match.start()))
             if is_person:
                 is_name = self._names_person(match[0], holds, follows_name)
+            elif is_foreign:
+                is_given = word in self._certain and not english.is_function_word(word)
+                is_name = is_given or self._foreign.is_name(match, word in self._known, follows_name)
             elif holds is Holds.KEY and " " not in text:
                 is_name = word in self._known and (text.istitle() or not english.is_ordinary(word))
             elif holds is not Holds.TEXT and match[0].islower() and english.is_ordinary(word):
@@ -97,6 +100,7 @@ class People:
 
     def note_turn(self, text: str, previous: str) -> None:
         """Count how a turn uses its words, and expect a name in it if the turn before asks for one."""
+        self._foreign.note_turn(text)
         self._uses.update(WORD.findall(text.casefold()))
         self._after_article.update(AFTER_ARTICLE.findall(text.casefold()))
         if len(text) <= MAX_ANSWER_CHARACTERS and ASKS_NAME.search(previous):
@@ -114,14 +118,6 @@ class People:
     def finish(self) -> list[str]:
         """Return every name that has been learned, in lower case."""
         self._run_spacy()
-        words = self._uses.total()
-        strange = sum(uses for word, uses in self._uses.items() if not self._english.is_ordinary(word))
-        if words >= MIN_JUDGED_WORDS and strange > MAX_STRANGE_SHARE * words:
-            warnings.warn(
-                f"{strange / words:.0%} of the words are in no English dictionary. Masking is made for "
-                "English, and takes many words of other languages for names.",
-                stacklevel=2,
-            )
         return list(self._known)
 
     def _run_spacy(self) -> None:
