@@ -7,6 +7,7 @@ import warnings
 
 import pytest
 import yaml
+from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,6 +16,7 @@ from invented_languages import NEEDS, rows_of, write_log
 from toda_hf import ContextTagger, Tagger, review
 from toda_hf.data.dialogue import Turn
 from toda_hf.models.pieces import pieces_of
+from toda_hf.serve import create_app
 
 TERSE = (
     "ok|k thx|lol|nah bro|pls hlp|u there?|idk tbh|gr8 ty|yo wassup|brb|omg srsly|gimme refund asap|cya l8r"
@@ -161,3 +163,11 @@ def test_cutting_loses_nothing_and_keeps_to_the_limit(text, limit):
     pieces = [piece.text for piece in pieces_of(Turn("user", text), limit)]
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert all(len(piece) <= limit or piece.isspace() for piece in pieces)
+
+
+def test_a_server_warns_in_each_reply(signalling):
+    client = TestClient(create_app(Tagger(signalling)))
+    with client:
+        for route in ("/tag", "/tag", "/review"):
+            (warning,) = client.post(route, json={"turns": rows_of(NEEDS["de"])}).json()["warnings"]
+            assert "--model multilingual" in warning

@@ -56,7 +56,7 @@ class EncoderModel(PortableModel):
     def _around(cls, encoder: PreTrainedModel, **settings: Any) -> Self:
         assert cls.config_class is not None
         settings["encoder_config"] = encoder.config
-        name = PurePath(encoder.config.name_or_path).name
+        name = PurePath(encoder.config.name_or_path or "").name
         if MULTILINGUAL_NAME.search(name) or encoder.config.vocab_size >= MULTILINGUAL_TOKENS:
             settings.setdefault("languages", [MULTILINGUAL])
         model = cls(cls.config_class(**settings))

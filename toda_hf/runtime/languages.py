@@ -10,6 +10,7 @@ from toda_hf.data.dialogue import Turn
 from toda_hf.data.labels import USER
 from toda_hf.data.languages import ENGLISH, language_shares, spell_languages
 from toda_hf.models.checks import MULTILINGUAL
+from toda_hf.ready_models import locate
 
 
 class LanguageCheck:
@@ -19,11 +20,14 @@ class LanguageCheck:
         model: A loaded model's folder or Hub id, or the model itself. None stands for one that is unknown.
         revision: The revision of the Hub id.
         kind: `tagger`, for which there is a multilingual model to name, or `tracker`.
+
+    Attributes:
+        is_serving: Warn every time, since each of a server's replies may have another reader.
     """
 
     def __init__(self, model: object, revision: str | None, kind: str) -> None:
         self._model, self._revision, self._kind = model, revision, kind
-        self.has_warned = False
+        self.has_warned = self.is_serving = False
 
     @cached_property
     def languages(self) -> list[str]:
@@ -32,7 +36,7 @@ class LanguageCheck:
             return []
         if not isinstance(self._model, str):
             return list(self._model.config.languages) or [ENGLISH]  # type: ignore[attr-defined]
-        folder = _folder_of(self._model, self._revision)
+        folder = _folder_of(locate(self._model, self._revision), self._revision)
         if not (folder and (folder / "config.json").is_file()):
             return []
         stated = json.loads((folder / "config.json").read_bytes()).get("languages")
@@ -45,7 +49,7 @@ class LanguageCheck:
         sides = {"The turns": sample, "The user's turns": [turn for turn in sample if turn.speaker == USER]}
         for side, turns in sides.items():
             if unread := _mostly_unread(turns, {ENGLISH, *self.languages}):
-                self.has_warned = True
+                self.has_warned = not self.is_serving
                 message = (
                     f"{side} are mostly in {spell_languages(unread)}, and this {self._kind} is for "
                     f"{spell_languages(self.languages)}, so its answers will often be wrong."
@@ -55,7 +59,7 @@ class LanguageCheck:
     def _mend(self, in_python: bool) -> str:
         if self._kind == "tracker":
             return "Translate the turns, or train a tracker on a log in their language."
-        flag = 'model="multilingual"' if in_python else "--model multilingual"
+        flag = 'model="multilingual"' if in_python and not self.is_serving else "--model multilingual"
         return f"Use {flag}, or a model that is trained from that one."
 
 

@@ -24,7 +24,7 @@ class BatchingTagger(Annotator[Tag, object]):
 
     def __init__(self, tagger: Tagger) -> None:
         super().__init__(None, tagger.speakers, tagger.reads)
-        self._tagger = tagger
+        self._tagger, self.language_check = tagger, tagger.language_check
         self._waiting: SimpleQueue[tuple[Sequence[Dialogue], Future[list[list[Tag]]]]] = SimpleQueue()
         self._worker = ThreadPoolExecutor(1)
 

@@ -41,6 +41,7 @@ class Service:
     def __init__(self, tagger: Tagger, tracker: Tracker | None = None) -> None:
         self.tagger, self.tracker = tagger, tracker
         self._batching = BatchingTagger(tagger)
+        tagger.language_check.is_serving = True
         self._live_tagger, self._trackers = LiveModel(tagger), Trackers(tracker)
 
     def new_sessions(self) -> list[PortableSession]:

@@ -51,6 +51,8 @@ class RequestTracker(Annotator[Tracked, Any]):
     def __init__(self, tracker: Tracker) -> None:
         self.columns = tracker.columns  # type: ignore[misc]
         super().__init__(None, tracker.speakers, tracker.reads)
+        self.language_check = tracker.language_check
+        self.language_check.is_serving = True
         self._tracker = tracker
 
     @property

@@ -13,6 +13,7 @@ from toda_hf.tasks.states.task import TASK as TRACKING
 from toda_hf.tasks.task import TrainerTask
 from toda_hf.training.epochs import LABELLED_TURNS_PER_BATCH, epochs_for
 from toda_hf.training.job import Results
+from toda_hf.training.languages import note_languages
 from toda_hf.training.recipe import Keys
 
 # It starts from a trained tracker, and should not forget how to read values that the user's data lacks.
@@ -52,6 +53,7 @@ class GuidedTracking(TrainerTask[GuidedRecipe, GuidedExamples, GuidedTracker]):
         examples: GuidedExamples,
         results: Results,
     ) -> None:
+        note_languages(model.config, [step.text for step in examples.train])
         model.save_pretrained(folder)
         write_guided_card(folder / "README.md", model.config, recipe.as_keys(), examples.sources, results)
 
