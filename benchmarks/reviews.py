@@ -51,10 +51,10 @@ def score_reasons(reviewer: Reviewer, reviews: Sequence[Review], true: dict[str,
     return {"chats": len(reviews), "reasons": len(reasons), "pair_f1": f1}
 
 
-def score_reviews(reviewer: Reviewer, chats: Sequence[Row]) -> Row:
+def score_reviews(reviewer: Reviewer, chats: Sequence[Row], text: str = "text") -> Row:
     """Review the chats, and compare the reviews with their labels."""
     reviews = reviewer.review_dialogues(
-        Dialogue(chat["dialogue_id"], tuple(Turn(turn["speaker"], turn["text"]) for turn in chat["turns"]))
+        Dialogue(chat["dialogue_id"], tuple(Turn(turn["speaker"], turn[text]) for turn in chat["turns"]))
         for chat in chats
     ).reviews
     true = {chat["dialogue_id"]: chat["reason"] for chat in chats if chat.get("reason")}
@@ -86,11 +86,14 @@ def score_reviews(reviewer: Reviewer, chats: Sequence[Row]) -> Row:
     return results
 
 
-def main(chats: Path, model: str | None = None, backend: str = "auto") -> None:
-    """Print the scores of the bundled tagger's reviews, or of another's, as JSON."""
+def main(chats: Path, model: str | None = None, backend: str = "auto", text: str = "text") -> None:
+    """Print the scores of the bundled tagger's reviews, or of another's, as JSON.
+
+    With `--text other_text`, the chats are read in their five other languages, mixed in one log.
+    """
     with reporting():
         labelled = [json.loads(line) for line in chats.read_text(encoding="utf-8").splitlines()]
-        print(json.dumps(score_reviews(Reviewer(model, backend=backend), labelled), indent=2))
+        print(json.dumps(score_reviews(Reviewer(model, backend=backend), labelled, text), indent=2))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from transformers import AutoModel, PreTrainedModel
 from toda_hf.console import reporting
 from toda_hf.corpora.loading import load_split
 from toda_hf.outputs import staged_file
-from toda_hf.review.reasons.topics import VECTORS_FILE, tokenizer
+from toda_hf.review.reasons.english import VECTORS_FILE, tokenizer
 
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 SIZE = 128

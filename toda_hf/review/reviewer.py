@@ -20,7 +20,7 @@ from toda_hf.models.decoding import Tag
 from toda_hf.review.activity import looping_entries, reply_seconds
 from toda_hf.review.excerpts import excerpt
 from toda_hf.review.judging import judge
-from toda_hf.review.reasons import Reason, sort_needs
+from toda_hf.review.reasons import Reason, sort_needs, topics_for
 from toda_hf.review.reasons.needs import Need, need_of
 from toda_hf.review.reasons.own_list import OwnReasons, read_own_reasons
 from toda_hf.review.rows import Review
@@ -97,6 +97,7 @@ class Reviewer:
                 "This model tags acts only, and a review needs signals and outcomes. Use the bundled model."
             )
         self.tagger: ConversationTagger = model
+        self._topics = topics_for(getattr(model, "languages", ()))
 
     def review_logs(self, logs: Sequence[Log], masker: Masker | None = None) -> Findings:
         """Review the conversations of these logs. Only the reviews stay in memory."""
@@ -143,7 +144,7 @@ class Reviewer:
         counts = Counter(signal for tag in tags for signal in tag["signals"] or ())
         times = [entry.time for entry in dialogue.entries if entry.time]
         waits = reply_seconds(dialogue)
-        need = need_of(dialogue.turns, tags)
+        need = need_of(dialogue.turns, tags, self._topics)
         return Review(
             id=dialogue.id,
             fields=dialogue.fields,
@@ -170,7 +171,9 @@ class Reviewer:
 
     def assign_reasons(self, reviews: Sequence[Review]) -> list[Reason]:
         """Set each review's `reason`, and return the reasons, commonest first and with `other` last."""
-        names, reasons = sort_needs([Need(own.need, own.topic) for own in reviews], self._reasons)
+        names, reasons = sort_needs(
+            [Need(own.need, own.topic) for own in reviews], self._topics, self._reasons
+        )
         for review, name in zip(reviews, names, strict=True):
             review.reason = name
         return reasons

@@ -61,6 +61,11 @@ class Annotator(ABC, Generic[Result, Memory]):
         return list(self._speakers)
 
     @property
+    def languages(self) -> list[str]:
+        """What the model reads: codes such as `en`, or `multilingual`. It is empty if that is not known."""
+        return list(self.language_check.languages)
+
+    @property
     def reads(self) -> tuple[str, ...]:
         """What the model takes from a system turn beside its text: `labels`, `values` or neither."""
         return self._reads

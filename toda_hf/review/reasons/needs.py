@@ -8,13 +8,14 @@ import numpy as np
 
 from toda_hf.data.dialogue import Turn
 from toda_hf.data.labels import USER
+from toda_hf.data.words import count_words
 from toda_hf.models.decoding import Tag
+from toda_hf.models.pieces import BREAK
 from toda_hf.review.excerpts import excerpt
-from toda_hf.review.reasons.topics import MAX_CHARACTERS, tokens_of, topic_of, units
+from toda_hf.review.reasons.topics import MAX_CHARACTERS, Topics, units
 
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*")
+SENTENCE_END = re.compile(rf"(?<=[.!?])\s+|{BREAK.pattern}")
 FADING_TOKENS = 80  # the need comes early: after so many of the customer's tokens, a word counts a quarter
-MAX_TOKENS = 1000
 STATING_LABELS = ("problem", "request", "inform")
 COURTESY_WEIGHT = 0.2  # of a turn that has none of those
 MIN_WORDS = 3
@@ -40,21 +41,20 @@ class _Passage(NamedTuple):
     is_customers: bool
 
 
-def need_of(turns: Sequence[Turn], tags: Sequence[Tag]) -> Need:
+def need_of(turns: Sequence[Turn], tags: Sequence[Tag], topics: Topics) -> Need:
     """Return what the customer came for. Turns that state a problem, a question or a fact count most."""
-    passages = _passages(turns, tags)
+    passages = _passages(turns, tags, topics)
     sentences = [own for own in passages if own.is_customers and own.tokens]
     if not sentences:
-        return Need("", topic_of([]))
-    weights = np.repeat([own.weight for own in passages], [len(own.tokens) for own in passages])
-    topic = units(topic_of([token for own in passages for token in own.tokens], weights))
-    sentences = [own for own in sentences if len(own.text.split()) >= MIN_WORDS] or sentences
-    says = np.array([own.weight * (topic_of(own.tokens) @ topic) for own in sentences])
+        return Need("", topics.topic_of([], []))
+    topic = units(topics.topic_of([own.tokens for own in passages], [own.weight for own in passages]))
+    sentences = [own for own in sentences if count_words(own.text) >= MIN_WORDS] or sentences
+    says = np.array([topics.topic_of([own.tokens], [own.weight]) @ topic for own in sentences])
     best = [at for at in np.argsort(-says, kind="stable")[:2] if says[at] >= SECOND_SENTENCE * says.max()]
     return Need(excerpt(" ".join(dict.fromkeys(sentences[at].text for at in sorted(best)))), topic)
 
 
-def _passages(turns: Sequence[Turn], tags: Sequence[Tag]) -> list[_Passage]:
+def _passages(turns: Sequence[Turn], tags: Sequence[Tag], topics: Topics) -> list[_Passage]:
     """Return the customer's first sentences and the agent's replies, which often restate the need."""
     passages: list[_Passage] = []
     read = said = 0
@@ -66,10 +66,10 @@ def _passages(turns: Sequence[Turn], tags: Sequence[Tag]) -> list[_Passage]:
         weight = max(COURTESY_WEIGHT, *(scores.get(label, 0.0) for label in STATING_LABELS))
         weight *= 1 - scores.get("identity-check", 0.0)  # an email address is asked for whatever the need
         for text in SENTENCE_END.split(turn.text[:MAX_CHARACTERS]) if is_customers else [turn.text]:
-            tokens = tokens_of(text)
+            tokens = topics.tokens_of(text)
             fading = (FADING_TOKENS / (FADING_TOKENS + said)) ** 2
             passages.append(_Passage(text, tokens, weight * fading, is_customers))
             read, said = read + len(tokens), said + len(tokens) * is_customers
-        if read > MAX_TOKENS and said:
+        if read > topics.most_tokens and said:
             break
     return passages
