@@ -27,6 +27,7 @@ nav:
       - report.md
       - compare.md
       - masking.md
+      - languages.md
       - tracking.md
       - slots.md
   - Use it from a program:
