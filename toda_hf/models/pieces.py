@@ -11,16 +11,17 @@ import numpy as np
 
 from .dialogue import Turn
 
+# The patterns are compiled when they are first needed, since their wide ranges take milliseconds.
 # Chinese, Japanese and Korean. A token covers under two of these, where it covers four or five letters.
-DENSE = re.compile("[\u1100-\u11ff\u3000-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+DENSE = "[\u1100-\u11ff\u3000-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
 DENSE_SIZE = 3
 STOPS = "[.!?\u061f\u06d4\u0964\u104b\u1362\u17d4]"  # also of Arabic, Urdu, Hindi, Burmese, Amharic and Khmer
 WIDE_STOPS = "\u3002\uff01\uff1f\uff61"  # no space follows these
 CLOSING = "\u201d\u300d\u300f\uff09\"')"
 # After a line, or after a sentence. A single digit before the stop numbers a list's item.
-BREAK = re.compile(
+BREAK = (
     rf"\n\s*|(?<={STOPS})(?<!\s\d\.)[ \t]+|(?<=[{WIDE_STOPS}])\s*(?=[^\s{WIDE_STOPS}{CLOSING}])"
-    rf"|(?<=[!?])(?={DENSE.pattern})"
+    rf"|(?<=[!?])(?={DENSE})"
 )
 
 
@@ -32,8 +33,8 @@ def pieces_of(turn: Turn, characters: int) -> list[Turn]:
     if not characters or _size(turn.text) <= characters:
         return [turn]
     texts: list[str] = []
-    for sentence in BREAK.split(turn.text):
-        width = max(characters // DENSE_SIZE, 1) if DENSE.search(sentence) else characters
+    for sentence in re.split(BREAK, turn.text):
+        width = max(characters // DENSE_SIZE, 1) if _size(sentence) > len(sentence) else characters
         for part in wrap(sentence, width) if _size(sentence) > characters else [sentence]:
             if texts and _size(texts[-1]) + _size(part) < characters:
                 texts[-1] += " " + part
@@ -43,7 +44,7 @@ def pieces_of(turn: Turn, characters: int) -> list[Turn]:
 
 
 def _size(text: str) -> int:
-    return len(text) if text.isascii() else len(text) + (DENSE_SIZE - 1) * len(DENSE.findall(text))
+    return len(text) if text.isascii() else len(text) + (DENSE_SIZE - 1) * len(re.findall(DENSE, text))
 
 
 def join_pieces(logits: np.ndarray, counts: list[int], outcomes: int) -> np.ndarray:

@@ -1,14 +1,13 @@
 """Finds the personal data in a text, by its shape, the key above it and what the rest of the log says."""
 
 import re
-from collections.abc import Callable, Iterator
-from string import ascii_letters, digits
+from collections.abc import Iterator
 
 from toda_hf.data.masking.english import load_english
 from toda_hf.data.masking.foreign import JOINED, OtherLanguages, with_shapes_apart
 from toda_hf.data.masking.keys import Holds
 from toda_hf.data.masking.people import WORD, People
-from toda_hf.data.masking.shapes import ADDRESS, EMAIL, ID, NAME, PHONE, Span, find_shapes
+from toda_hf.data.masking.shapes import ADDRESS, AS_TYPED, EMAIL, ID, NAME, PHONE, Span, find_shapes, replaced
 from toda_hf.data.names import usual_role
 
 WHOLE_CELLS = {Holds.PHONE: PHONE, Holds.NUMBER: ID, Holds.ADDRESS: ADDRESS}
@@ -21,11 +20,6 @@ VERSION = re.compile(
     r"(?:\d{1,4}[a-z]?|[a-z]+\d{0,4})(?:[-_](?:\d+[a-z]?|[a-z]+(?:\d+[a-z]?)?))*", re.IGNORECASE
 )
 LONG_NUMBER = re.compile(r"(?<!\d)(?!20\d\d[01]\d[0-3]\d(?!\d))\d{5}")  # but not a date, as in a model's name
-# Each has the length of what it stands for, so that positions hold.
-AS_TYPED = str.maketrans("\u00a0\u202f\u2009\u2010\u2011\u2012\u2013\u2212\u3000", "   ----- ")
-AS_TYPED |= {
-    ord(plain) + 0xFEE0: ord(plain) for plain in ascii_letters + digits + "@-.+()/_"
-}  # in full width
 HIDDEN = "\0"  # stands in for what has been found, while the rest is searched
 MAX_LABEL_WORDS = 5
 MAX_CELL_DIGITS = 4  # in a cell of unknown meaning, a longer number is taken for an id
@@ -117,15 +111,6 @@ class Finder:
         if any(map(str.isdigit, cell)):
             return True
         return len(cell) > 3 and not self._english.is_everyday(cell.lower()) and not self.people.is_role(cell)
-
-
-def replaced(text: str, spans: list[Span], replacement: Callable[[str, str], str]) -> str:
-    """Return a text in which each span is replaced by what `replacement` makes of its text and kind."""
-    pieces, position = [], 0
-    for start, end, kind in spans:
-        pieces += [text[position:start], replacement(text[start:end], kind)]
-        position = end
-    return "".join(pieces) + text[position:]
 
 
 def _hidden(text: str, spans: list[Span]) -> str:

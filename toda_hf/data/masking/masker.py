@@ -9,9 +9,8 @@ from unicodedata import normalize
 
 from toda_hf.data.dialogue import Dialogue, ToolEvent, Turn
 from toda_hf.data.masking.cells import with_texts
-from toda_hf.data.masking.finder import AS_TYPED, Finder, replaced
 from toda_hf.data.masking.keys import AS_KEY, Holds, Path, held_under
-from toda_hf.data.masking.shapes import ID, IP, NAME, URL, Span
+from toda_hf.data.masking.shapes import AS_TYPED, ID, IP, NAME, URL, Span, replaced
 from toda_hf.data.text import MAX_CELL_CHARACTERS, NEEDS_CLEANING, id_of, text_of
 
 CACHED_TEXTS = 10_000  # a log repeats its fields in every row, and its agents repeat their lines
@@ -28,6 +27,8 @@ class Masker:
     """
 
     def __init__(self) -> None:
+        from toda_hf.data.masking.finder import Finder  # a command without `--mask` starts sooner without it
+
         self.columns: dict[str, Holds] = {}
         self._finder = Finder()
         self._placeholders: dict[str, str] = {}

@@ -5,7 +5,8 @@ Every pattern is bounded or starts at the edge of a word, so that the time grows
 """
 
 import re
-from collections.abc import Iterator
+import string
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from ipaddress import ip_address
 from typing import NamedTuple
@@ -67,6 +68,10 @@ BEFORE_SHORT_NUMBER = re.compile(
     r"(?:\W{1,3}(?:is|in|with|are)\b)?)[ :#*.]{0,4}\Z",
     re.IGNORECASE,
 )
+# Each has the length of what it stands for, so that positions hold.
+AS_TYPED = str.maketrans("\u00a0\u202f\u2009\u2010\u2011\u2012\u2013\u2212\u3000", "   ----- ")
+# The same in full width, as Chinese and Japanese keyboards have them.
+AS_TYPED |= {ord(plain) + 0xFEE0: ord(plain) for plain in string.ascii_letters + string.digits + "@-.+()/_"}
 
 
 class Span(NamedTuple):
@@ -88,6 +93,15 @@ def find_shapes(text: str) -> Iterator[Span]:
             yield Span(*match.span(), kind)
         elif match.lastgroup == "digits" and " " in match[0]:  # its later groups may be numbers on their own
             position = match.start() + match[0].index(" ")
+
+
+def replaced(text: str, spans: list[Span], replacement: Callable[[str, str], str]) -> str:
+    """Return a text in which each span is replaced by what `replacement` makes of its text and kind."""
+    pieces, position = [], 0
+    for start, end, kind in spans:
+        pieces += [text[position:start], replacement(text[start:end], kind)]
+        position = end
+    return "".join(pieces) + text[position:]
 
 
 def _kind_of(match: re.Match[str]) -> str | None:

@@ -14,7 +14,7 @@ from toda_hf.models.pieces import BREAK
 from toda_hf.review.excerpts import excerpt
 from toda_hf.review.reasons.topics import MAX_CHARACTERS, Topics, units
 
-SENTENCE_END = re.compile(rf"(?<=[.!?])\s+|{BREAK.pattern}")
+SENTENCE_END = re.compile(rf"(?<=[.!?])\s+|{BREAK}")
 FADING_TOKENS = 80  # the need comes early: after so many of the customer's tokens, a word counts a quarter
 STATING_LABELS = ("problem", "request", "inform")
 COURTESY_WEIGHT = 0.2  # of a turn that has none of those
