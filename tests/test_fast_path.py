@@ -160,7 +160,8 @@ def test_the_encoder_runs_in_half_precision_as_on_a_gpu(families, family):
     assert 0 < np.abs(model.logits_of(arrays) - full).max() < 0.05
 
 
-def test_an_export_runs_in_onnx_runtime_alone(tiny_model, tmp_path):
+def test_an_export_runs_in_onnx_runtime_alone(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.setattr("toda_hf.runtime.onnx.graph.LARGE_BYTES", 1000)  # so that this model has some
     assert toda("export", "--model", tiny_model, "-o", tmp_path).status == 0
     session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
     tokenizer = Tokenizer.from_file(str(tmp_path / "tokenizer.json"))

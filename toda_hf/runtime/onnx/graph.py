@@ -1,15 +1,17 @@
 """Builds an ONNX graph, one operator at a time."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
-from onnx import ValueInfoProto, helper, numpy_helper
+from onnx import TensorProto, ValueInfoProto, helper, numpy_helper
 
 RUNTIME_DOMAIN = "com.microsoft"
 RUNTIME_OPERATORS = ("MatMulIntegerToFloat", "MultiHeadAttention")  # ONNX Runtime's own
 OPSETS = {"": 21, RUNTIME_DOMAIN: 1}
 IR_VERSION = 10
+LARGE_BYTES = 4_000_000  # as a table of words is
 
 Value = str  # the name of an input, or of an operator's result
 Shape = Sequence[int | str]
@@ -25,6 +27,7 @@ class Graph:
             helper.make_graph([], GRAPH_NAME, [], []), opset_imports=opsets, ir_version=IR_VERSION
         )
         self._graph = self._model.graph
+        self._large: dict[str, np.ndarray] = {}
 
     def __call__(self, operator: str, *inputs: Value | np.ndarray | np.generic, **attributes: Any) -> Any:
         """Return the operator's result, or a list if it takes `num_outputs`. Arrays become constants."""
@@ -46,17 +49,26 @@ class Graph:
 
     def to_bytes(self) -> bytes:
         """Return the contents of an `.onnx` file."""
-        return self._model.SerializeToString()
+        whole = deepcopy(self._model)
+        for tensor in whole.graph.initializer:
+            if tensor.name in self._large:
+                tensor.CopyFrom(numpy_helper.from_array(self._large[tensor.name], tensor.name))
+        return whole.SerializeToString()
+
+    def in_parts(self) -> tuple[bytes, dict[str, np.ndarray]]:
+        """Return the model without its large constants, and those by name, which saves copying them."""
+        return self._model.SerializeToString(), self._large
 
     def _constant(self, array: np.ndarray | np.generic) -> Value:
         name = f"constant.{len(self._graph.initializer)}"
-        # Made in place, since appending a tensor would copy it twice more.
-        self._graph.initializer.add(
-            name=name,
-            dims=array.shape,
-            data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
-            raw_data=numpy_helper.tobytes_little_endian(np.asarray(array)),
-        )
+        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+        tensor = self._graph.initializer.add(name=name, dims=array.shape, data_type=kind)
+        if array.nbytes < LARGE_BYTES:
+            tensor.raw_data = numpy_helper.tobytes_little_endian(np.asarray(array))
+        else:
+            tensor.data_location = TensorProto.EXTERNAL
+            tensor.external_data.add(key="location", value=name)
+            self._large[name] = np.ascontiguousarray(array)
         return name
 
 

@@ -176,4 +176,7 @@ def session_of(graph: Graph) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would plan and keep memory for each of many shapes
     options.log_severity_level = 4  # its errors are raised too
-    return onnxruntime.InferenceSession(graph.to_bytes(), options, providers=["CPUExecutionProvider"])
+    model, large = graph.in_parts()
+    if values := [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in large.values()]:
+        options.add_external_initializers(list(large), values)
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
