@@ -44,6 +44,7 @@ class Shape(NamedTuple):
     message_columns: list[str]
     filled_columns: set[str]
     conversations: int
+    is_even: bool
 
 
 @dataclass
@@ -82,18 +83,20 @@ class Log:
 
     @cached_property
     def _shape(self) -> Shape:
-        size, conversations, latest = 0, 0, ""
+        size, cells, conversations, latest = 0, 0, 0, ""
         columns: Row = {}
         message_columns: Row = {}
         filled: set[str] = set()
         for entry in self.entries:
-            size += 1
+            size, cells = size + 1, cells + len(entry.row)
             columns |= entry.row
             message_columns |= entry.message or {}
             filled.update([key for key in entry.row.keys() - filled if not _is_blank(entry.row[key])])
             conversations, latest = conversations + (entry.dialogue_id != latest), entry.dialogue_id
         message_columns = message_columns if self.is_nested else columns
-        return Shape(size, list(columns), list(message_columns), filled, conversations)
+        return Shape(
+            size, list(columns), list(message_columns), filled, conversations, cells == size * len(columns)
+        )
 
     @property
     def columns(self) -> list[str]:
@@ -109,6 +112,11 @@ class Log:
     def conversations(self) -> int:
         """How many conversations the log's structure tells apart, without an id column."""
         return self._shape.conversations
+
+    @property
+    def is_even(self) -> bool:
+        """Whether every row has every column."""
+        return self._shape.is_even
 
     @property
     def rows(self) -> list[Row]:

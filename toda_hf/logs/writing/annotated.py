@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count, groupby
+from itertools import count, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -115,8 +115,13 @@ class AnnotatedLogs:
         if not (self.nested and holding_columns(first)):
             types |= {self.names[column]: kind for column, kind in added_types.items()}
         is_one_record = self.nested and first.is_one_record and not others
+        write_rows(self, path, verbatim, types, is_one_record, outline=self._outline())
+
+    def _outline(self) -> Iterator[Any]:
+        """Give enough rows to show all columns, without waiting for their results."""
         untagged = replace(self, result_of=lambda *_: dict.fromkeys(self.names))
-        write_rows(self, path, verbatim, types, is_one_record, outline=untagged)
+        first_will_do = len(self.logs) == 1 and self.logs[0].is_even and not self.masker
+        yield from islice(untagged, 1 if first_will_do else None)
 
     def _joinable(self, number: int, row: int) -> Result:
         result = self.result_of(number, row)
