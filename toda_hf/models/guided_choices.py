@@ -11,8 +11,9 @@ import numpy as np
 
 from .guided_input import GuidedInput, Mark
 from .guided_memory import Update
+from .guided_words import form_of
 from .slots import Slot
-from .values import DONTCARE, normalise
+from .values import DONTCARE
 
 START, END, OFFER_START, OFFER_END = POINTERS = range(4)
 KEEP, ANY_VALUE, CLEAR = GATES = range(3)  # for an offer, KEEP says that there is none
@@ -58,7 +59,7 @@ def as_allowed(slot: Slot, value: str) -> str | None:
     """Return a value as the slot's list spells it, or None if the slot has a list that lacks it."""
     if not slot.values or value in slot.values:
         return value
-    return next((own for own in slot.values if normalise(own) == normalise(value)), None)
+    return next((own for own in slot.values if form_of(own) == form_of(value)), None)
 
 
 def decode(read: GuidedInput, logits: np.ndarray, topic_logits: np.ndarray) -> dict[str, Update]:
@@ -90,11 +91,11 @@ def _ranked(
         else:
             last, certainty = _likeliest_end(read, at, ends[len(GATES) :])
             own = Choice(read.text_at(at, last), share * certainty, range(at, last + 1))
-        key = normalise(own.value or "")
+        key = form_of(own.value)
         found[key].append(own)
         weights[key] += share  # doubt about where a value ends is no reason to leave the slot empty
     return [
-        found[key][0]._replace(value=found[key][0].value if key else None, score=_total(found[key]))
+        found[key][0]._replace(score=_total(found[key]))
         for key in sorted(found, key=weights.__getitem__, reverse=True)
     ]
 

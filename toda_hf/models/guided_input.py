@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .guided_memory import GuidedMemory
-from .guided_words import Token, Words, as_words, spoken
+from .guided_words import Token, Words, as_words, form_of, spoken
 from .slots import Slot
-from .values import DONTCARE, normalise
+from .values import DONTCARE
 
 BAG = 8  # the most tokens that are summed into one place
 MAX_NAME_TOKENS, MAX_DESCRIPTION_TOKENS = 8, 36
@@ -171,7 +171,7 @@ def _remembered(
     key: str, name: str, owner: int, user: str, memory: GuidedMemory, words: Words
 ) -> list[Place]:
     held, offered = memory.state.get(key, ""), memory.offered.get(key, "")
-    values = {Mark.HELD: held, Mark.OFFERED: "" if normalise(offered) == normalise(held) else offered}
+    values = {Mark.HELD: held, Mark.OFFERED: "" if form_of(offered) == form_of(held) else offered}
     return [
         Place(
             words.ids(as_words(name))[-BAG // 2 :] + words.ids(value)[: BAG // 2],

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from .values import VARIANTS, words_of
+from .values import VARIANTS, normalise, words_of
 
 REMEMBERED_TEXTS = 4_096
 # More than the model reads of a phrase. A server remembers the phrases of many requests' slots.
@@ -62,6 +62,11 @@ class Words:
 def as_words(name: str) -> str:
     """Return a name from code as plain words, such as `check in date`."""
     return NAME_BREAK.sub(" ", name).strip()
+
+
+def form_of(value: str | None) -> str:
+    """Return what two spellings of a value share. Here `none` is a value, since lists often have it."""
+    return (normalise(value) or value.casefold()) if value else ""
 
 
 @lru_cache(REMEMBERED_TEXTS)

@@ -61,7 +61,7 @@ def compared(turn: DescribedTurn, found: State, services: Sequence[str] = ()) ->
     """
     prefixes = tuple(f"{name}-" for name in services) or ""
     true = {
-        key: found[key] if normalise(found.get(key, "")) in map(normalise, values) else values[0]
+        key: found[key] if key in found and normalise(found[key]) in map(normalise, values) else values[0]
         for key, values in (turn.state or {}).items()
         if key.startswith(prefixes)
     }

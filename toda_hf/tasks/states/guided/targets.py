@@ -19,9 +19,9 @@ from toda_hf.models.guided_choices import (
     open_choices,
 )
 from toda_hf.models.guided_input import GuidedInput, Mark, read_exchange
-from toda_hf.models.guided_words import Words
+from toda_hf.models.guided_words import Words, form_of
 from toda_hf.models.modeling_guided import GuidedTracker, stacked
-from toda_hf.models.values import DONTCARE, find_value, loose, normalise, words_of
+from toda_hf.models.values import DONTCARE, find_value, loose, words_of
 from toda_hf.tasks.states.guided.steps import Step
 
 
@@ -52,8 +52,8 @@ def labels_of(step: Step, read: GuidedInput) -> np.ndarray:
     right = np.zeros_like(choices)
     for key, own, possible in zip(step.keys, right, choices, strict=True) if step.state is not None else ():
         held, wanted = step.memory.state.get(key, ""), (step.state or {}).get(key, ())
-        forms = set(map(normalise, wanted)) or {""}
-        stays = normalise(held) in forms
+        forms = set(map(form_of, wanted)) or {""}
+        stays = form_of(held) in forms
         own[START, [KEEP, ANY_VALUE, CLEAR]] = stays, DONTCARE in forms, not wanted
         _point_at(wanted, read, own[START], own[END])
         if not stays and not (own & possible)[START].any():
@@ -67,9 +67,9 @@ def labels_of(step: Step, read: GuidedInput) -> np.ndarray:
 
 
 def _point_at(values: Sequence[str], read: GuidedInput, starts: np.ndarray, ends: np.ndarray) -> None:
-    forms = set(map(normalise, values))
+    forms = set(map(form_of, values))
     for at, place in enumerate(read.places if values else ()):
-        starts[len(GATES) + at] |= bool(place.value) and normalise(place.value) in forms
+        starts[len(GATES) + at] |= bool(place.value) and form_of(place.value) in forms
     for role, text in _texts(read).items():
         for value in map(str.lower, values):
             start = -1
