@@ -177,3 +177,8 @@ def test_thresholds_are_tuned_only_on_dialogues_that_training_did_not_see(train,
     assert not same_weights(train(), train(tune_thresholds=True))
     refused = toda("train", make_recipe(tune_thresholds=True, train_on_validation=True))
     assert "needs validation dialogues" in refused.error
+
+
+def test_numbers_in_nested_training_arguments_are_numbers(train):
+    run = train(lr_scheduler_type="warmup_stable_decay", lr_scheduler_kwargs={"num_decay_steps": 2})
+    assert (run / "model.safetensors").is_file()

@@ -1,5 +1,6 @@
 """`transformers.Trainer`, with a learning rate for the head and defaults that suit the hardware."""
 
+import json
 import logging
 from typing import Any
 
@@ -42,6 +43,8 @@ def make_arguments(given: Keys, allows_fp16: bool = True) -> TrainingArguments:
         precision = native_precision(on_cpu)
         chosen |= {"bf16": precision == "bf16", "fp16": precision == "fp16" and allows_fp16}
     chosen |= given | {"remove_unused_columns": False, "push_to_hub": False}  # a run pushes once, at its end
+    # A recipe's nested values are still text. `TrainingArguments` finds the numbers in them if it gets JSON.
+    chosen |= {key: json.dumps(own) for key, own in chosen.items() if isinstance(own, dict)}
     try:
         arguments = TrainingArguments(**chosen)
     except ValueError as error:
