@@ -115,7 +115,7 @@ def _of_json_schema(root: Node, name: str = "") -> Service:
         schema = Walk(root).resolved(root)
     except UnfillableError as error:
         raise TodaError(f"{called} cannot be read ({error}). List its fields under `properties`.") from None
-    choices = [own for key in ("anyOf", "oneOf") if is_list_of_mappings(own := schema.get(key))]
+    choices = [schema[key] for key in ("anyOf", "oneOf") if is_list_of_mappings(schema.get(key))]
     if any("properties" in part or "$ref" in part for parts in choices for part in parts):
         raise TodaError(f"{called} is a choice among objects. List all its fields under `properties`.")
     fields, title = schema.get("properties") or {}, schema.get("title")

@@ -14,7 +14,7 @@ TAGGERS: dict[str, type[TaggerModel]] = {"context": ContextTagger, "bert": TodaB
 TRACKERS: dict[str, type[TrackerModel]] = {"trippy": TripPy, "mintl": MinTL}
 # By the `model_type` in a saved config.
 MODEL_TYPES: dict[str, type[PortableModel]] = {
-    family.config_class.model_type: family  # type: ignore[union-attr]
+    family.config_class.model_type: family  # type: ignore[attr-defined]
     for family in (*TAGGERS.values(), *TRACKERS.values(), GuidedTracker)
 }
 

@@ -148,7 +148,7 @@ def _description(slot: Slot, key: str, owner: int, memory: GuidedMemory, words: 
     if key in memory.topic:
         marks.append(Mark.ON_TOPIC if memory.topic[key] else Mark.OFF_TOPIC)
     service = words.ids(as_words(slot.service).rstrip("0123456789"))[:BAG]
-    parts = [(service, (Mark.SERVICE,))] if service else []
+    parts: list[tuple[tuple[int, ...], tuple[int, ...]]] = [(service, (Mark.SERVICE,))] if service else []
     parts += [((id_,), tuple(marks)) for id_ in words.ids(as_words(slot.bare_name))[:MAX_NAME_TOKENS]]
     parts.append(((words.separator,), tuple(marks)))
     parts += [((id_,), (Mark.DESCRIPTION,)) for id_ in words.ids(slot.description)[:MAX_DESCRIPTION_TOKENS]]

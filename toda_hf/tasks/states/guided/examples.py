@@ -128,7 +128,9 @@ def _described(dialogue: Dialogue, services: tuple[Service, ...]) -> DescribedDi
             before, topic = state, tuple(own.name for own in services if changed.keys() & own.keys) or topic
             for slot, value in changed.items():
                 _credit_offer(slot, value or "", [*turns, DescribedTurn(USER, turn.text, None, {}, ())])
-        accepted = None if state is None else {slot: (value,) for slot, value in state.items()}
+        accepted: dict[str, tuple[str, ...]] | None = (
+            None if state is None else {slot: (value,) for slot, value in state.items()}
+        )
         turns.append(DescribedTurn(turn.speaker, turn.text, accepted, {}, topic))
     return DescribedDialogue(dialogue.id, services, tuple(turns))
 
