@@ -18,6 +18,7 @@ from .values import DONTCARE
 START, END, OFFER_START, OFFER_END = POINTERS = range(4)
 KEEP, ANY_VALUE, CLEAR = GATES = range(3)  # for an offer, KEEP says that there is none
 MAX_VALUE_TOKENS = 40
+LENGTH_DECAY = 0.9  # for each token: where a turn has two values of a kind, the nearer end is the right one
 UNLIKELY = 0.01  # a choice with less than this is not worth decoding
 NEVER = -1e4  # a logit, which also fits half precision
 
@@ -64,16 +65,32 @@ def as_allowed(slot: Slot, value: str) -> str | None:
 
 def decode(read: GuidedInput, logits: np.ndarray, topic_logits: np.ndarray) -> dict[str, Update]:
     """Return what the model's logits for one input say of each slot."""
-    logits = np.where(open_choices(read), logits, NEVER)
+    logits, is_topic = np.where(open_choices(read), logits, NEVER), bool(topic_logits.mean() > 0)
     odds = np.exp(logits - logits.max(-1, keepdims=True))
     shares = odds / odds.sum(-1, keepdims=True)
-    updates = {}
-    for number, slot in enumerate(read.slots):
-        held, own = read.memory.state.get(slot.name), shares[number]
-        value = _ranked(read, slot, (held, DONTCARE, None), own[START], own[END])[0]
-        offer = _ranked(read, slot, (None,) * len(GATES), own[OFFER_START], own[OFFER_END])[0]
-        updates[slot.name] = Update(value.value, value.score, offer.value, bool(topic_logits[number] > 0))
-    return updates
+    pairs = list(zip(read.slots, shares, strict=True))
+    values = _without_clashes(
+        [
+            _ranked(read, slot, (read.memory.state.get(slot.name), DONTCARE, None), *own[:2])
+            for slot, own in pairs
+        ]
+    )
+    offers = _without_clashes([_ranked(read, slot, (None,) * len(GATES), *own[2:]) for slot, own in pairs])
+    return {
+        slot.name: Update(value.value, value.score, offer.value, is_topic)
+        for slot, value, offer in zip(read.slots, values, offers, strict=True)
+    }
+
+
+def _without_clashes(rankings: list[list[Choice]]) -> list[Choice]:
+    """Return each slot's choice. Words that two slots want, as `from` and `to` may, go to the surer."""
+    taken: set[int] = set()
+    chosen = {}
+    for number in sorted(range(len(rankings)), key=lambda own: -rankings[own][0].score):
+        free = (own for own in rankings[number] if taken.isdisjoint(own.span))
+        chosen[number] = next(free, rankings[number][0])
+        taken.update(chosen[number].span)
+    return [chosen[number] for number in range(len(rankings))]
 
 
 def _ranked(
@@ -106,7 +123,8 @@ def _likeliest_end(read: GuidedInput, first: int, ends: np.ndarray) -> tuple[int
     while last - first < MAX_VALUE_TOKENS - 1 and _follows(read, last + 1):
         last += 1
     window = ends[first : last + 1]
-    return first + int(window.argmax()), float(window.max() / max(window.sum(), 1e-30))
+    best = int((window * LENGTH_DECAY ** np.arange(len(window))).argmax())
+    return first + best, float(window[best] / max(window.sum(), 1e-30))
 
 
 def _follows(read: GuidedInput, at: int) -> bool:
