@@ -18,8 +18,9 @@ config:
 
 output_dir: runs/tracker-first-stage
 seed: 0
-num_train_epochs: 1
+max_steps: 1400
 per_device_train_batch_size: 16
 learning_rate: 1.5e-4
 head_learning_rate: 1e-3
+warmup_steps: 107
 lr_scheduler_type: constant_with_warmup

@@ -1,5 +1,6 @@
 """The configs whose slots have descriptions, built from invented corpora and read back."""
 
+import json
 import shutil
 from contextlib import suppress
 
@@ -9,7 +10,7 @@ from datasets import load_dataset
 from conftest import toda
 from invented_corpora import write
 from invented_slots import WRITTEN, sgd, write_corpora
-from toda_hf import TodaError
+from toda_hf import TodaError, Tracker
 from toda_hf.corpora.folder import RECORD
 from toda_hf.corpora.slots import written_files
 from toda_hf.corpora.slots.described import read_described
@@ -201,3 +202,22 @@ def test_a_rebuild_replaces_its_own_schemas_but_not_edited_ones(built, tmp_path)
 def test_what_cannot_be_read_is_named(built, config, split, cause):
     with pytest.raises(TodaError, match=cause):
         read_described(str(built), config, split)
+
+
+def test_a_guided_tracker_trains_on_described_corpora_and_then_fills_any_slots(built, train):
+    keys = {"schema_noise": 0.5, "value_noise": 0.5, "max_service_turns": 5}
+    run = train(model="guided", data=str(built), config=["sgd-slots", "multiwoz21-slots"], **keys)
+    results = json.loads((run / "results.json").read_text())
+    both = [results[f"eval_{name}-slots_slot_f1"] for name in ("sgd", "multiwoz21")]
+    assert results["eval_slot_f1"] == pytest.approx(sum(both) / 2)
+    assert "| sgd-slots |" in (run / "README.md").read_text()
+    assert Tracker(run, slots={"colour": "the colour of the paint"}).slots == ["colour"]
+
+
+def test_with_keep_schema_it_keeps_a_corpus_slots_and_is_scored_on_its_states(built, train):
+    run = train(
+        model="guided", data=str(built), config="multiwoz21-slots", keep_schema=True, closed_values=True
+    )
+    assert {"restaurant-food", "hotel-area"} <= set(Tracker(run).slots)
+    report = toda("evaluate", "--model", run, "--data", built, "--config", "multiwoz21-states", "--json").json
+    assert report["results"][0]["per_slot"].keys() == set(Tracker(run).slots)
