@@ -47,6 +47,14 @@ def test_a_narrow_student_learns_from_its_teacher_alone(train, signalling):
     assert "It learnt from the answers of" in (folder / "README.md").read_text()
 
 
+def test_a_student_over_a_bare_encoder_starts_with_its_teachers_heads(train, tiny_model):
+    def untrained_f1(context_size):
+        folder = train(teacher=str(tiny_model), context_size=context_size, max_steps=1)
+        return json.loads((folder / "results.json").read_text())["eval_micro_f1"]
+
+    assert untrained_f1(32) > untrained_f1(16) + 0.1
+
+
 def test_a_narrow_student_resumes_from_a_checkpoint(make_recipe, tiny_model):
     keys = {"teacher": str(tiny_model), "base_model": str(tiny_model), "encoder_width": 32}
     recipe = make_recipe(**keys, vector_weight=0, save_steps=2, save_total_limit=2)

@@ -19,6 +19,7 @@ from toda_hf.models.modeling_tagger import ADDING_HEADS, EncoderTagger, TaggerMo
 from toda_hf.models.modeling_udat import UDat
 from toda_hf.runtime.checkpoint import family_of, load_model
 from toda_hf.tasks.acts import word_vectors
+from toda_hf.tasks.acts.distillation.heads import inherit_heads
 from toda_hf.tasks.acts.distillation.student import reshaped
 from toda_hf.tasks.acts.emoji import add_emoji
 from toda_hf.tasks.acts.examples import SPEAKER_SIGNALS, Examples
@@ -28,11 +29,13 @@ from toda_hf.training.encoders import dropouts_of
 
 def starting_model(recipe: TaggerRecipe, examples: Examples) -> TaggerModel:
     """Return a new tagger over an encoder, or a pre-trained tagger with a head for the examples' labels."""
-    teacher = _teacher_config(recipe, examples)
+    teacher = _teacher(recipe, examples)
     single_label = examples.is_single_label if recipe.single_label is None else recipe.single_label
     if teacher:
-        examples = replace(examples, labels=teacher.labels, speaker_labels=teacher.speaker_labels or {})
-        single_label = teacher.is_single_label
+        examples = replace(
+            examples, labels=teacher.config.labels, speaker_labels=teacher.config.speaker_labels or {}
+        )
+        single_label = teacher.config.is_single_label
     if single_label and any(
         len(turn.labels or ()) != 1 for turns in examples.train for turn in turns if turn.weights
     ):
@@ -53,9 +56,11 @@ def starting_model(recipe: TaggerRecipe, examples: Examples) -> TaggerModel:
             raise TodaError("emoji: udat has no encoder to add them to. Set it to false.")
         add_emoji(model)
     if isinstance(model, ContextTagger):
-        model = _with_context_keys(model, recipe, examples, teacher)
+        model = _with_context_keys(model, recipe, examples, teacher.config if teacher else None)
         if recipe.encoder_layers or recipe.encoder_width:
             model = reshaped(model, recipe)
+        if teacher and start is _from_encoder and not recipe.encoder_width:
+            inherit_heads(model, teacher, [turn for own in examples.train for turn in own], recipe.data_seed)
     elif recipe.teacher or recipe.encoder_layers:
         raise TodaError("Only the context model takes a teacher or encoder_layers. Set model to context.")
     elif recipe.piece_characters:
@@ -67,22 +72,25 @@ def starting_model(recipe: TaggerRecipe, examples: Examples) -> TaggerModel:
     return model
 
 
-def _teacher_config(recipe: TaggerRecipe, examples: Examples) -> TaggerConfig | None:
-    """Return the settings of the teacher, whose outputs the student gets, if the recipe names one."""
+def _teacher(recipe: TaggerRecipe, examples: Examples) -> ContextTagger | None:
+    """Return the teacher, whose outputs the student gets, if the recipe names one."""
     if recipe.teacher is None:
         for key in ("unlabelled", "rewording", "encoder_width"):
             if getattr(recipe, key):
                 raise TodaError(f"{key}: it needs a teacher. Name one, such as `bundled`, or drop the key.")
         return None
     try:
-        config = load_model(recipe.teacher, TaggerModel).config
+        teacher = load_model(recipe.teacher, TaggerModel)
     except TodaError as error:
         raise TodaError(f"teacher: {error}") from error
+    if not isinstance(teacher, ContextTagger):
+        raise TodaError(f"teacher: {recipe.teacher} is not a context model. Name one that is.")
+    config = teacher.config
     unknown = [name for name in examples.labels if name not in config.labels]
     unknown += sorted({turn.speaker for turns in examples.train for turn in turns} - set(config.speakers))
     if unknown:
         raise TodaError(f"teacher: it does not know the data's {unknown[0]!r}. Train it on this data first.")
-    return config
+    return teacher
 
 
 def _with_context_keys(

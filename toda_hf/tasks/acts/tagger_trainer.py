@@ -44,7 +44,7 @@ class TaggerTrainer(TodaTrainer):
             tune_thresholds(self.tagger, *self._logits_and_labels)
         if self.recipe.calibrate:
             results["temperatures"] = calibrate(self.tagger, *self._logits_and_labels)
-            allow_for_real_talk(self.tagger, self.recipe.signal_odds, self.recipe.outcome_temperature)
+        allow_for_real_talk(self.tagger, self.recipe.signal_odds, self.recipe.outcome_temperature)
         return results
 
     def _score(self, prediction: EvalPrediction) -> dict[str, float]:

@@ -31,9 +31,15 @@ def make_trainer(
         raise TodaError("tune_thresholds needs validation dialogues, and turns that can have several labels.")
     if recipe.calibrate and (recipe.tune_thresholds or not examples.validation):
         raise TodaError("calibrate needs validation dialogues, and tune_thresholds off, which would undo it.")
-    if (recipe.signal_odds, recipe.outcome_temperature) != (1, 1) and not recipe.calibrate:
+    if (recipe.signal_odds, recipe.outcome_temperature) != (1, 1) and not (
+        recipe.calibrate or recipe.teacher
+    ):
         raise TodaError(
             "signal_odds and outcome_temperature are steps of calibration. Set calibrate to true."
+        )
+    if (recipe.signal_odds, recipe.outcome_temperature) != (1, 1) and not examples.validation:
+        raise TodaError(
+            "signal_odds and outcome_temperature apply after validation, so hold some dialogues out."
         )
     if arguments.device.type == "cpu" and isinstance(model, EncoderTagger):
         model.encoder.set_attn_implementation("eager")  # on short turns, its backward pass is faster
@@ -77,8 +83,7 @@ def _noise(
     noise = ChatNoise(recipe.chat_noise, examples.train, recipe.rare_acts, topic_words(reader.tokenizer))
     if not recipe.rewording:
         return noise
-    if not isinstance(reader, ContextTagger):
-        raise TodaError(f"teacher: {recipe.teacher} is not a context model over a BERT. Name one that is.")
+    assert isinstance(reader, ContextTagger)  # as every teacher is
     rewording = Rewording(recipe.rewording, reader)
     return lambda example, rng: noise(rewording(example, rng), rng)
 
