@@ -12,8 +12,9 @@ from huggingface_hub import constants
 from safetensors.numpy import load_file, save_file
 
 from conftest import toda
-from toda_hf import DEFAULT_MODEL, Tagger, TodaError, ready_models
+from toda_hf import DEFAULT_MODEL, ContextTagger, Tagger, TodaError, ready_models
 from toda_hf.ready_models import locate, parts, ready_name
+from toda_hf.runtime.onnx.saved import SavedTagger
 
 store = runpy.run_path(Path(__file__).parents[1] / "scripts" / "store_ready_model.py")["store_ready_model"]
 
@@ -48,6 +49,16 @@ def test_a_whole_model_is_used_where_it_lies(tiny_model, tmp_path):
     assert locate("fast") == str(stored) and ready_name(stored) == "fast"
     assert scores("fast") == pytest.approx(scores(tiny_model), abs=0.01)
     assert not (tmp_path / "assets").exists()
+
+
+def test_static_scales_stay_close_and_go_when_the_weights_are_saved_again(tiny_model, tmp_path):
+    dynamic = Tagger(tiny_model, backend="onnx").tag(TURNS)[0]["scores"]
+    stored = store(Path(tiny_model), "fast", static_scales=True)
+    assert len(SavedTagger(str(stored)).ranges) == 4
+    static = Tagger("fast").tag(TURNS)[0]["scores"]
+    assert static != dynamic and static == pytest.approx(scores(tiny_model), abs=0.05)
+    ContextTagger.from_pretrained(stored).save_pretrained(tmp_path / "again")
+    assert not SavedTagger(str(tmp_path / "again")).ranges
 
 
 def test_a_model_in_part_becomes_the_checkpoint_that_it_was(downloaded, tiny_model, tmp_path):

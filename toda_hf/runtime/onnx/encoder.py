@@ -22,7 +22,8 @@ class Encoder:
         graph: The graph to add to.
         saved: The model's settings and weights.
         quantised: Multiply in 8-bit integers. Each token gets a scale of its own, so that its result does not
-            depend on the rest of the batch, as it would with one scale for a whole tensor.
+            depend on the rest of the batch, as it would with one scale for a whole tensor. Where the
+            weights come with `ranges`, those fix the scales, which is faster.
     """
 
     def __init__(self, graph: Graph, saved: SavedModel[Any], quantised: bool) -> None:
@@ -67,7 +68,8 @@ class Encoder:
             )
             for kind in ("weight", "bias")
         )
-        parts = op("Split", op("Reshape", self._multiply(tokens, weight), by_turn), axis=2, num_outputs=3)
+        product = self._multiply(tokens, weight, f"{name}.attention.self")
+        parts = op("Split", op("Reshape", product, by_turn), axis=2, num_outputs=3)
         masks = ("", attention_bias) if attention_bias else ()  # the first would be a mask of padding
         attended = op("MultiHeadAttention", *parts, bias, *masks, num_heads=self.settings.num_attention_heads)
         change = self._dense(self._by_token(attended), f"{name}.attention.output")
@@ -84,10 +86,10 @@ class Encoder:
         return self.op("LayerNormalization", tokens, weight, bias, epsilon=self.settings.layer_norm_eps)
 
     def _dense(self, tokens: Value, name: str, after_gelu: bool = False) -> Value:
-        product = self._multiply(tokens, self.saved[f"{name}.dense.weight"], after_gelu)
+        product = self._multiply(tokens, self.saved[f"{name}.dense.weight"], name, after_gelu)
         return self.op("Add", product, self.saved[f"{name}.dense.bias"])
 
-    def _multiply(self, tokens: Value, weight: np.ndarray, after_gelu: bool = False) -> Value:
+    def _multiply(self, tokens: Value, weight: np.ndarray, name: str, after_gelu: bool = False) -> Value:
         op = self.op
         if not self.quantised:
             return op("MatMul", tokens, weight.T)
@@ -95,6 +97,10 @@ class Encoder:
         integers = np.rint(weight / weight_scales[:, None]).astype(np.int8).T
 
         zero, steps, least = (GELU_ZERO, GELU_STEPS, GELU_MIN_RANGE) if after_gelu else (128, 127, 1e-12)
+        if name in self.saved.ranges:
+            scale = np.float32(max(self.saved.ranges[name], least) / steps)
+            rounded = op("QuantizeLinear", tokens, scale, np.uint8(zero))
+            return op("MatMulIntegerToFloat", rounded, integers, scale, weight_scales, np.uint8(zero))
         largest = op("ReduceMax", tokens if after_gelu else op("Abs", tokens), ACROSS)
         scales = op("Div", op("Max", largest, np.float32(least)), np.float32(steps))
         flat = op("Reshape", scales, np.array([-1]))

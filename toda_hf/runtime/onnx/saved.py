@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import BaseModel, FiniteFloat, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
 from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
@@ -13,6 +13,9 @@ from toda_hf.data.errors import TodaError, first_line
 from toda_hf.models.checks import check_settings, damaged, not_finite
 
 CONFIG, WEIGHTS, TOKENIZER = FILES = ("config.json", "model.safetensors", "tokenizer.json")
+# A key of the weights' own metadata, which is lost when they are saved again, and so is never out of date.
+RANGES = "toda_ranges"
+_RANGES = TypeAdapter(dict[str, FiniteFloat])
 
 
 class UnsupportedError(TodaError):
@@ -96,6 +99,7 @@ class SavedModel(Generic[OwnSettings]):
             self.settings = self.settings_class.model_validate(settings)
             self.folder = _folder(name, revision, list(FILES))
             self._weights = safe_open(self.folder / WEIGHTS, framework="numpy")
+            self.ranges = _RANGES.validate_json((self._weights.metadata() or {}).get(RANGES, "{}"))
             self.tokenizer = Tokenizer.from_buffer((self.folder / TOKENIZER).read_bytes())
         except ValidationError as error:
             problem = error.errors()[0]

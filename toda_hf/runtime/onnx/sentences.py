@@ -61,6 +61,7 @@ class _SavedEncoder(SavedTagger):
     def __init__(self, weights: Path, settings: EncoderSettings) -> None:
         self.name, self.file = str(weights), safe_open(weights, framework="numpy")
         self.settings = Settings.model_construct(encoder_config=settings)
+        self.ranges = {}
 
     def stored(self, key: str) -> np.ndarray:
         return self.file.get_tensor(key.removeprefix("encoder."))
