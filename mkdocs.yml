@@ -45,6 +45,8 @@ nav:
       - dataset.md
       - models.md
       - The bundled model's card: repository/model_cards/toda-default.md
+      - The fast model's card: repository/model_cards/toda-fast.md
+      - The multilingual model's card: repository/model_cards/toda-multilingual.md
       - papers.md
       - results.md
   - API reference:

@@ -24,6 +24,7 @@ TABLE = re.compile(r"(<!-- table: ([\w-]+) -->\n)(?:\|.*\n)*")
 LINEAR = "linear baseline"
 TRACKERS = {"trippy": "TripPy", "mintl": "MinTL"}
 JOINT = "joint_goal_accuracy"
+LANGUAGES = {"all": "All", "de": "German", "fr": "French", "ko": "Korean", "nl": "Dutch", "pt": "Portuguese"}
 OWN_LABELS = {
     "multidogo": "MultiDoGO, software: intents",
     "frames": "Frames: its own acts",
@@ -81,6 +82,45 @@ def real_chats_table() -> str:
     ]
     header = ["Layer", "Scored on", "Micro / macro F1", "Calibration error", "The same, for scores from 0.1"]
     return markdown(header, rows, 2)
+
+
+def choosing_table() -> str:
+    results, layers = raw("ready-taggers"), ("acts", "signals")
+    few, baseline = results["zero_shot"], results["zero_shot"]["baseline"]
+    rows = []
+    for name, english in results["english"].items():
+        other, speed = results["languages"]["all"].get(name), results["speed"][name]
+        sizes = [f"{speed['megabytes']:.0f}", f"{speed['turns_a_second']:,.0f}"]
+        scores = [figures([english], *layers), figures([english], "outcomes")]
+        scores += [figures([other], *layers) if other else "", figures([few[name]], *layers)]
+        rows.append([f"`{name}`", *sizes, *scores])
+    sizes = [f"{baseline['megabytes']:,.0f}", f"{baseline['turns_a_second']:.1f}"]
+    rows.append(["zero-shot `bart-large-mnli`", *sizes, "", "", "", figures([baseline], *layers)])
+    header = ["Model", "Weights, MB", "Turns a second", "English", "Outcomes", "Five other languages"]
+    return markdown([*header, f"English, {few['bundled']['turns']} turns"], rows, 1)
+
+
+def languages_table() -> str:
+    models = ("multilingual", "bundled", "bundled in English")
+    rows = [
+        [LANGUAGES[code], f"{own['bundled']['turns']:,}"]
+        + [figures([own[model]], "acts", "signals") for model in models]
+        + [f"{figures([own['multilingual']], 'outcomes')} ({own['multilingual']['chats']} chats)"]
+        for code, own in raw("ready-taggers")["languages"].items()
+    ]
+    header = ["Language", "Turns", "`multilingual`", "`bundled`", "`bundled`, on their English"]
+    header.append("Outcomes of `multilingual`")
+    return markdown(header, rows, 1)
+
+
+def crosswoz_table() -> str:
+    results = raw("ready-taggers")["chinese"]
+    acts = list(results["multilingual"]["per_class"])
+    rows = [
+        [f"`{name}`", figures([own], "micro_f1"), *(figures([own["per_class"][act]], "f1") for act in acts)]
+        for name, own in results.items()
+    ]
+    return markdown(["Model", "Micro F1", *acts], rows, 1)
 
 
 def real_signals_table() -> str:
@@ -212,6 +252,9 @@ def best(cell: Cell) -> str:
 def filled(page: str) -> str:
     tables = {
         "real-chats": real_chats_table(),
+        "choosing": choosing_table(),
+        "languages": languages_table(),
+        "crosswoz": crosswoz_table(),
         "real-signals": real_signals_table(),
         "agreement": agreement_table(),
         "own-labels": own_labels_table(),

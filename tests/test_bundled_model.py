@@ -109,14 +109,14 @@ def test_a_wheel_tags_and_reports_outside_the_checkout_and_its_model_needs_no_to
         shutil.copy(ROOT / name, source)
     build = "from setuptools import build_meta; print(json.dumps(build_meta.build_wheel('dist')))"
     wheel = source / "dist" / python(f"import json; {build}", cwd=source)
-    assert wheel.stat().st_size < 75_000_000
+    assert wheel.stat().st_size < 100_000_000  # the most that PyPI takes
     zipfile.ZipFile(wheel).extractall(tmp_path)
 
     (tmp_path / "log.txt").write_text("User: thanks bye")
     command = """
         import toda_hf.cli
         assert toda_hf.DEFAULT_MODEL.startswith(__import__("os").getcwd())
-        toda_hf.cli.main(["report", "log.txt"])
+        toda_hf.cli.main(["report", "log.txt", "--model", "fast"])
         toda_hf.cli.main(["tag", "log.txt"])
     """
     plain = """

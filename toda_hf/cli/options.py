@@ -19,7 +19,10 @@ LogsArgument = Annotated[
     ),
 ]
 ModelOption = Annotated[
-    str | None, typer.Option("--model", help="A folder or a Hub id. The default is the bundled model.")
+    str | None,
+    typer.Option(
+        "--model", help="A folder, a Hub id, `fast` or `multilingual`. The default is the bundled model."
+    ),
 ]
 RevisionOption = Annotated[str | None, typer.Option(help="A branch, tag or commit of a model on the Hub.")]
 ThresholdOption = Annotated[

@@ -28,12 +28,12 @@ class Tagger(Annotator[Tag, object]):
     """Tags turns with dialogue acts and, if the model has them, with signals.
 
     Args:
-        model: A folder, a Hub id or a model in memory. The default is the bundled model, which needs no
-            network.
+        model: A folder, a Hub id, a model in memory, or one of the ready models `fast` and `multilingual`.
+            The default is the bundled model, which needs no network.
         revision: A branch, tag or commit of the Hub repository. None of the repository's code is run.
         threshold: The score from which a label is given, in place of the model's own.
         backend: `onnx` (8-bit, on the CPU), `onnx-fp32` or `torch`. `auto` takes torch for a GPU. On a CPU it
-            takes `onnx` for the bundled model, and `onnx-fp32` for any other that ONNX Runtime can run.
+            takes `onnx` for toda's own models, and `onnx-fp32` for any other that ONNX Runtime can run.
         device: Such as `cpu` or `cuda:1`. The default is a GPU if there is one.
         cache_size: How many recent texts ONNX Runtime need not encode again. 0 encodes every turn.
 

@@ -1,0 +1,1 @@
+../../models/encoder_model.py

@@ -1,0 +1,1 @@
+../../models/pipeline_acts.py

@@ -1,0 +1,1 @@
+../../models/portable.py
