@@ -75,11 +75,15 @@ def test_a_model_in_part_becomes_the_checkpoint_that_it_was(downloaded, tiny_mod
     assert "model.safetensors" in toda("push", "multilingual", "me/copy", "--dry-run").out
 
 
-def test_a_model_borrows_the_bundled_words_and_tokenizer(tmp_path):
+@pytest.mark.parametrize("more_rows", [2, -2])
+def test_a_model_borrows_the_bundled_words_and_tokenizer(tmp_path, more_rows):
     run = tmp_path / "run"
     shutil.copytree(DEFAULT_MODEL, run, ignore=shutil.ignore_patterns("*.safetensors"))
     words = load_file(Path(DEFAULT_MODEL, "model.safetensors"))[WORDS]
-    weights = {WORDS: np.concatenate([words, words[:2] + 1]), "own": np.ones(3, np.float16)}
+    weights = {
+        WORDS: np.concatenate([words, words[:2] + 1])[: len(words) + more_rows],
+        "own": np.ones(3, np.float16),
+    }
     save_file(weights, run / "model.safetensors")
 
     stored = store(run, "tracker", "bundled")

@@ -5,6 +5,7 @@ other weight in half precision. For a weight NAME that comes from the base, it m
 
     NAME:steps, NAME:scales   what training changed, as small integers and the size of a step in each row
     NAME:rows                 rows after the base's last, as for added tokens
+    NAME:count                how many of the base's rows it has, where the base has added tokens of its own
 """
 
 import hashlib
@@ -88,7 +89,7 @@ def split_off(run: Path, stored: Path, base: Base, bits: int | None) -> None:
             continue
         additions |= {f"{name}:{kind}": array for kind, array in added.items()}
         borrowed[name] = source
-        digest.update(start.data)
+        digest.update(start[: len(weight)].data)
     tokenizer = base.file(TOKENIZER, stored.name)
     files = [TOKENIZER] if _rules_of(tokenizer) == _rules_of(run / TOKENIZER) else []
     if files:
@@ -111,6 +112,7 @@ def join_parts(stored: Path, folder: Path) -> None:
         theirs = safe_open(origin, framework="numpy")
         for name, source in parts.weights.items():
             weight = theirs.get_tensor(source)
+            weight = weight[: weights.pop(f"{name}:count", [None])[0]]
             digest.update(weight.data)
             if f"{name}:steps" in weights:
                 weight = weight + weights.pop(f"{name}:steps") * weights.pop(f"{name}:scales")
@@ -132,8 +134,11 @@ def join_parts(stored: Path, folder: Path) -> None:
 
 def _difference(weight: np.ndarray, start: np.ndarray, bits: int | None) -> dict[str, np.ndarray] | None:
     """Return what must be stored to make the weight from `start`, or None if it is best stored whole."""
-    if weight.shape[1:] != start.shape[1:] or len(weight) < len(start):
+    if weight.shape[1:] != start.shape[1:]:
         return None
+    if len(weight) < len(start):
+        added = _difference(weight, start[: len(weight)], bits)
+        return None if added is None else added | {"count": np.array([len(weight)])}
     shared, rows = np.split(weight, [len(start)])
     added = {"rows": rows.astype(np.float16)} if len(rows) else {}
     if np.array_equal(shared.astype(np.float16), start.astype(np.float16)):
