@@ -19,6 +19,7 @@ START, END, OFFER_START, OFFER_END = POINTERS = range(4)
 KEEP, ANY_VALUE, CLEAR = GATES = range(3)  # for an offer, KEEP says that there is none
 MAX_VALUE_TOKENS = 40
 LENGTH_DECAY = 0.9  # for each token: where a turn has two values of a kind, the nearer end is the right one
+OFF_TOPIC_WEIGHT = 5  # chosen on MultiWOZ's validation dialogues
 UNLIKELY = 0.01  # a choice with less than this is not worth decoding
 NEVER = -1e4  # a logit, which also fits half precision
 
@@ -66,6 +67,8 @@ def as_allowed(slot: Slot, value: str) -> str | None:
 def decode(read: GuidedInput, logits: np.ndarray, topic_logits: np.ndarray) -> dict[str, Update]:
     """Return what the model's logits for one input say of each slot."""
     logits, is_topic = np.where(open_choices(read), logits, NEVER), bool(topic_logits.mean() > 0)
+    # The less that the talk seems to be about this service, the likelier that a value is another's.
+    logits[:, [START, OFFER_START], KEEP] += OFF_TOPIC_WEIGHT * np.logaddexp(0, -topic_logits.mean())
     odds = np.exp(logits - logits.max(-1, keepdims=True))
     shares = odds / odds.sum(-1, keepdims=True)
     pairs = list(zip(read.slots, shares, strict=True))
