@@ -6,6 +6,7 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from datetime import date
 from functools import cache, partial
 from pathlib import Path
 from statistics import median
@@ -45,15 +46,29 @@ def on_tau_bench(model: str, backend: str, checkout: Path) -> dict[str, object]:
             key: (kind, value)
             for key, value in arguments.items()
             for kind, pattern in KINDS.items()
-            if pattern.search(key) and isinstance(value, str) and re.search(rf"\b{re.escape(value)}\b", said)
+            if pattern.search(key) and isinstance(value, str) and _was_typed(kind, value, said)
         }
         if wanted:
             with warnings.catch_warnings(action="ignore"):  # of the arrays that are left out
                 state = of_tool(name).track(turns)[-1]["state"]
             for key, (kind, value) in wanted.items():
-                found = normalise(state.get(key, ""))
-                counts[kind]["right" if found == normalise(value) else "wrong" if found else "empty"] += 1
+                found = state.get(key, "")
+                is_right = (
+                    _was_typed(kind, value, found)
+                    if kind == "dates"
+                    else normalise(found) == normalise(value)
+                )
+                counts[kind]["right" if is_right else "wrong" if found else "empty"] += 1
     return dict(counts)
+
+
+def _was_typed(kind: str, value: str, text: str) -> bool:
+    """Return whether a text has this argument. A call's `2024-05-20` is typed as `May 20th` or the like."""
+    forms = [re.escape(value)]
+    if kind == "dates":
+        day = date.fromisoformat(value)
+        forms += [rf"{day:%B} {day.day}(st|nd|rd|th)?", rf"{day.day}(st|nd|rd|th)? (of )?{day:%B}"]
+    return bool(re.search(rf"\b({'|'.join(forms)})\b", text))
 
 
 def _tools(folder: Path) -> Iterator[Message]:
