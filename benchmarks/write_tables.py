@@ -219,6 +219,22 @@ def trackers_table() -> str:
     return markdown(["Corpus", "Model", "Joint goal accuracy", "Slot F1", "Slot accuracy"], rows, 2)
 
 
+def described_rows() -> list[list[str]]:
+    """Return the ready tracker's scores on each test, which its card has too."""
+    found = raw("described-slots")
+    tests = {
+        "SGD, dialogues with one service": found["sgd"]["all"],
+        "those with a service that it saw": found["sgd"]["seen"],
+        "those with a service that it never saw": found["sgd"]["unseen"],
+        "SGD, all dialogues, given each turn's services": found["sgd-all"],
+        "MultiWOZ 2.1, never seen, mean over domains": found["multiwoz"]["mean"],
+    }
+    return [
+        [name, f"{own['turns']:,}", *figures([own], JOINT, "slot_f1").split(" / ")]
+        for name, own in tests.items()
+    ]
+
+
 def gains_table() -> str:
     cells = {
         cell.place["model"]: (cell, runs)
@@ -263,6 +279,7 @@ def filled(page: str) -> str:
         "peers": peers_table(),
         "little-universal": little_data_table("universal"),
         "little-original": little_data_table("original"),
+        "described": markdown(["Test", "Turns", "Joint goal accuracy", "Slot F1"], described_rows(), 1),
         "trackers": trackers_table(),
         "gains": gains_table(),
     }

@@ -14,12 +14,22 @@ TEMPLATE = Path(__file__).with_name("card.md.jinja")
 
 
 def write_guided_card(
-    path: Path, config: GuidedConfig, recipe: Keys, sources: Sequence[Source], results: Results
+    path: Path,
+    config: GuidedConfig,
+    recipe: Keys,
+    sources: Sequence[Source],
+    results: Results,
+    tests: Sequence[Sequence[str]] = (),
 ) -> None:
-    """Write the card from the run's recipe, data and results."""
-    header = {
+    """Write the card from the run's recipe, data and results.
+
+    Only the ready tracker has `tests`, which are the rows of a table of its scores on test splits.
+    """
+    header: Keys = {
         "tags": ["dialogue-state", "zero-shot", "toda"],
         "eval_results": eval_results(HUB_TASK, recipe, sources, results, ()),
     }
-    fields = {"config": config, "results": results, "configs": list(recipe["config"])}
-    write_model_card(path, TEMPLATE, recipe, sources, [], header, fields)
+    if tests:
+        header |= {"model_name": "toda-tracker", "base_model": config.encoder_config.name_or_path}
+    fields = {"config": config, "results": results, "configs": list(recipe["config"]), "tests": tests}
+    write_model_card(path, TEMPLATE, recipe, sources, [], header, fields, is_bundled=bool(tests))
