@@ -15,7 +15,9 @@ from toda_hf.tasks.registry import own_keys
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need the corpora, hours or an account. Other tests run the same commands on tiny stand-ins.
-NEEDS_MORE = re.compile(r"toda (build|grid|chat|serve)|recipes/|runs/|my-account/(?!toda --dry-run)")
+NEEDS_MORE = re.compile(
+    r"toda (build|grid|chat|serve)|multilingual|recipes/|runs/|my-account/(?!toda --dry-run)"
+)
 
 
 def blocks(page, language):
@@ -36,6 +38,7 @@ def test_examples_run(page, dataset, encoder, t5, tmp_path, monkeypatch):
         shutil.copytree(t5, "google-t5/t5-small")
     monkeypatch.setattr("toda_hf.tasks.acts.task.MAX_EPOCHS", 1)
     monkeypatch.setattr("toda_hf.tasks.states.task.MAX_EPOCHS", 1)
+    monkeypatch.setattr("toda_hf.tasks.states.guided.task.MAX_EPOCHS", 1)
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("toda ") and not NEEDS_MORE.search(line):
             run = toda(*shlex.split(line, comments=True)[1:])
