@@ -1,9 +1,14 @@
 """A stand-in for a `Tagger` with signals and outcomes, whose answers a test can foresee from the words."""
 
 from contextlib import nullcontext
+from importlib import import_module
 
 from toda_hf.data.labels import ACTS, OUTCOMES, SIGNALS, SPEAKERS, may_perform
 from toda_hf.runtime.languages import LanguageCheck
+
+# A module that was first imported while this stood in for `Tagger` would keep the stand-in for good.
+for module in ("tasks.acts.task", "report.page", "serve.app"):
+    import_module(f"toda_hf.{module}")
 
 KEYWORDS = {
     "user-hi": ("hello",),

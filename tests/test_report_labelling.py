@@ -131,7 +131,7 @@ def test_checked_outcomes_keep_their_tool_calls_and_train_a_model_that_the_repor
     )
     assert saved == given
 
-    for module in ("task", "tagger"):  # in this order, or the first would import the stand-in for good
+    for module in ("task", "tagger"):
         monkeypatch.setattr(f"toda_hf.tasks.acts.{module}.Tagger", lambda *_, **__: KeywordTagger())
     run = toda("train", "--data", labelled, "--outcome-column", "outcome", "--out", tmp_path / "mine")
     assert run.status == 0, run.err
