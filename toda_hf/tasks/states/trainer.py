@@ -24,21 +24,21 @@ class TrackerTrainer(TodaTrainer):
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.tracker: TrackerModel = kwargs["model"]
+        self.tracker = kwargs["model"]
         self._details: Results = {}  # of the latest evaluation; Trainer's logs hold only numbers
 
     def evaluate(self, *_: object, **__: object) -> dict[str, float]:
         """Track the validation dialogues, and log and return the scores."""
-        dialogues = cast(list[Dialogue], self.eval_dataset)
-        tracked = track_dialogues([own.without_answers() for own in dialogues], self.tracker.changes_of)
-        scores: Results = {
-            f"eval_{name}": score
-            for name, score in score_tracked(dialogues, tracked, self.tracker.config.slots).items()
-        }
-        self._details = {key: scores.pop(key) for key in ("eval_per_domain", "eval_per_slot")}
+        scores = {f"eval_{name}": score for name, score in self._scores().items()}
+        self._details = {key: scores.pop(key) for key in list(scores) if isinstance(scores[key], dict)}
         self.log(scores)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, scores)
         return scores
+
+    def _scores(self) -> Results:
+        dialogues = cast(list[Dialogue], self.eval_dataset)
+        tracked = track_dialogues([own.without_answers() for own in dialogues], self.tracker.changes_of)
+        return dict(score_tracked(dialogues, tracked, self.tracker.config.slots))
 
     def validate(self) -> Results:
         return self.evaluate() | self._details

@@ -1,7 +1,7 @@
 """Fits a schema-guided tracker to its examples, and scores it on the held-out dialogues."""
 
 from statistics import fmean
-from typing import Any, cast
+from typing import cast
 
 from transformers import AutoModel, TrainingArguments
 
@@ -15,24 +15,16 @@ from toda_hf.tasks.states.guided.noise import GuidedNoise
 from toda_hf.tasks.states.guided.recipe import GuidedRecipe
 from toda_hf.tasks.states.guided.scoring import compared, score_pairs, track_described
 from toda_hf.tasks.states.guided.targets import GuidedCollator, read_step
+from toda_hf.tasks.states.trainer import TrackerTrainer
 from toda_hf.training.encoders import load_base, topic_words
 from toda_hf.training.epochs import EpochDataset
 from toda_hf.training.job import Results
-from toda_hf.training.trainer import TodaTrainer
-
-TABLES = ("per_domain", "per_slot")
 
 
-class GuidedTrainer(TodaTrainer):
-    """Trains the tracker, and validates it as it is used: turn after turn, from its own earlier state."""
+class GuidedTrainer(TrackerTrainer):
+    """Validates a tracker on dialogues that each have their own schema. Each config counts alike."""
 
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.tracker: GuidedTracker = kwargs["model"]
-        self._details: Results = {}  # of the latest evaluation; Trainer's logs hold only numbers
-
-    def evaluate(self, *_: object, **__: object) -> dict[str, float]:
-        """Track the validation dialogues, and log and return the scores. Each config counts alike."""
+    def _scores(self) -> Results:
         configs = cast(dict[str, list[DescribedDialogue]], self.eval_dataset)
         slots = [str(slot["name"]) for slot in self.tracker.config.slots or ()]
         found: dict[str, Results] = {}
@@ -40,18 +32,10 @@ class GuidedTrainer(TodaTrainer):
             pairs = [compared(*pair) for own in track_described(self.tracker, dialogues) for pair in own]
             found[name] = dict(score_pairs(pairs, slots))
         if slots:
-            scores = {f"eval_{key}": score for key, score in found.popitem()[1].items()}
-            self._details = {f"eval_{key}": scores.pop(f"eval_{key}") for key in TABLES}
-        else:
-            keys = ("joint_goal_accuracy", "slot_f1")
-            scores = {f"eval_{key}": fmean(own[key] for own in found.values()) for key in keys}
-            scores |= {f"eval_{name}_{key}": own[key] for name, own in found.items() for key in keys}
-        self.log(scores)
-        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, scores)
-        return scores
-
-    def validate(self) -> Results:
-        return self.evaluate() | self._details
+            return found.popitem()[1]
+        keys = ("joint_goal_accuracy", "slot_f1")
+        means = {key: fmean(own[key] for own in found.values()) for key in keys}
+        return means | {f"{name}_{key}": own[key] for name, own in found.items() for key in keys}
 
 
 def starting_model(recipe: GuidedRecipe, examples: GuidedExamples) -> GuidedTracker:
