@@ -29,8 +29,12 @@ models:
 cells:
   - {corpus: multiwoz21, schema: states, model: trippy, seed: [0, 1, 2]}
   - {corpus: multiwoz20, schema: states, model: trippy}
+  # The three best augmentations and the best pre-training, by the first seed on validation.
   - corpus: multiwoz21
     schema: states
-    model: [mintl, trippy-dapt-spans, trippy-tapt-spans, trippy-tapt-tokens, trippy-entity-replacement,
-      trippy-crop, trippy-rotate, trippy-sequential, trippy-paraphrase, trippy-translate, trippy-combined,
-      mintl-tapt]
+    model: [trippy-paraphrase, trippy-crop, trippy-rotate, trippy-tapt-tokens]
+    seed: [0, 1, 2]
+  - corpus: multiwoz21
+    schema: states
+    model: [mintl, trippy-dapt-spans, trippy-tapt-spans, trippy-entity-replacement, trippy-sequential,
+      trippy-translate, trippy-combined, mintl-tapt]
