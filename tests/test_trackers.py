@@ -145,6 +145,14 @@ def test_it_reloads_and_saves_again_unchanged(any_tracker, tmp_path):
     assert pipeline("dialogue-state", model=str(tmp_path))(TURNS) == ROWS
 
 
+def test_mintl_writes_the_same_for_a_dialogue_alone_as_among_others_that_end_sooner(mintl):
+    tracker, size = Tracker(mintl), len(booking())
+    shifted = [turn | {"dialogue_id": at} for at in range(0, size, 2) for turn in TURNS[at:size]]
+    alone = [turn for at in range(0, size, 2) for turn in tracker.track(TURNS[at:size])]
+    assert states(tracker.track(shifted)) == states(alone)
+    assert states(alone[:size]) == states(ROWS[:size])
+
+
 @pytest.mark.slow
 def test_without_toda_the_pipeline_gives_the_same_states(trippy, mintl, tmp_path):
     script = """

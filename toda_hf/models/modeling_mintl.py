@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
-from transformers import AutoModelForSeq2SeqLM, GenerationConfig, PreTrainedModel
+from transformers import AutoModelForSeq2SeqLM, PreTrainedModel
 from transformers.modeling_outputs import Seq2SeqLMOutput
 
 from .configuration_tracker import MinTLConfig
@@ -159,14 +159,33 @@ class MinTL(TrackerModel[MinTLInput]):
         return {normalise(self._rewritten(_plain(slot))): slot for slot in self.config.slots}
 
     def _predict(self, inputs: Sequence[MinTLInput]) -> list[Changes]:
-        greedy = GenerationConfig(
-            max_new_tokens=self.config.max_change_tokens,
-            decoder_start_token_id=self.config.encoder_config.decoder_start_token_id,
-            eos_token_id=self.tokenizer.eos_token_id,
-            pad_token_id=self.tokenizer.pad_token_id,
-        )
-        written = self.encoder.generate(**self._tensors(self.collate(inputs)), generation_config=greedy)
+        written = self._write(**self._tensors(self.collate(inputs)))
         return [self._parse(self._text(ids), one.memory) for ids, one in zip(written, inputs, strict=True)]
+
+    def _write(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """Decode greedily. Most turns change little, so unlike `generate`, this drops each row as it ends."""
+        t5, limit = self.encoder, self.config.max_change_tokens
+        encoded, cache = t5.get_encoder()(input_ids, attention_mask)[0], None
+        written = input_ids.new_full((len(input_ids), 1 + limit), self.tokenizer.pad_token_id)
+        written[:, 0] = self.config.encoder_config.decoder_start_token_id
+        rows = torch.arange(len(written), device=written.device)
+        for step in range(limit):
+            output = t5(
+                encoder_outputs=(encoded,),
+                attention_mask=attention_mask[rows],
+                decoder_input_ids=written[rows, step, None],
+                cache=cache,
+                use_cache=True,
+            )
+            cache, tokens = output.cache, output.logits[:, -1].argmax(-1)
+            written[rows, step + 1] = tokens
+            going = (tokens != self.tokenizer.eos_token_id).nonzero()[:, 0]
+            if not len(going):
+                break
+            if len(going) < len(rows):
+                rows, encoded = rows[going], encoded[going]
+                cache.batch_select_indices(going)
+        return written
 
     def _parse(self, text: str, memory: Memory) -> Changes:
         found: Changes = {}
