@@ -206,6 +206,7 @@ def test_what_cannot_be_read_is_named(built, config, split, cause):
 
 def test_a_guided_tracker_trains_on_described_corpora_and_then_fills_any_slots(built, train):
     keys = {"schema_noise": 0.5, "value_noise": 0.5, "max_service_turns": 5}
+    keys |= {"list_noise": 0.5, "other_talk": 0.5}
     run = train(model="guided", data=str(built), config=["sgd-slots", "multiwoz21-slots"], **keys)
     results = json.loads((run / "results.json").read_text())
     both = [results[f"eval_{name}-slots_slot_f1"] for name in ("sgd", "multiwoz21")]

@@ -19,6 +19,7 @@ from toda_hf.models.guided_words import spoken
 from toda_hf.models.tracking import REMEMBERED_TURNS, USER
 from toda_hf.models.values import changes
 from toda_hf.tasks.states.examples import own_dialogues
+from toda_hf.tasks.states.guided.other_talk import with_unrelated_services
 from toda_hf.tasks.states.guided.recipe import GuidedRecipe
 from toda_hf.tasks.states.guided.steps import Step, steps_of
 from toda_hf.training.sources import in_passes, own_source
@@ -108,9 +109,11 @@ def _chosen_steps(
 ) -> list[Step]:
     """Return the steps in which something happens and a share of the others, up to each service's limit."""
     by_service = defaultdict(list)
-    for dialogue in dialogues:
+    for dialogue in with_unrelated_services(dialogues, recipe.other_talk, rng):
         for service, step in steps_of(dialogue):
             share = recipe.quiet_turns * (1 if step.is_topic else OFF_TOPIC_SHARE)
+            if not step.is_topic and any(map(step.matters, step.state or ())):  # another service's values
+                share = max(share, recipe.other_talk)
             if any(map(step.matters, step.keys)) or rng.random() < share:
                 by_service[service.name].append(step)
     limit = recipe.max_service_turns

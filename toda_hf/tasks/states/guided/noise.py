@@ -11,6 +11,9 @@ from toda_hf.data.slots import Slot
 from toda_hf.models.guided_input import size_of
 from toda_hf.models.guided_tracking import PASS_TOKENS
 from toda_hf.models.guided_words import Words
+from toda_hf.tasks.states.guided.lists import InventedLists
+from toda_hf.tasks.states.guided.other_talk import alone
+from toda_hf.tasks.states.guided.recipe import GuidedRecipe
 from toda_hf.tasks.states.guided.steps import Step
 from toda_hf.tasks.states.noise import invented_value
 
@@ -18,6 +21,7 @@ from toda_hf.tasks.states.noise import invented_value
 KEPT_SHARES = (0.15, 0.3, 0.3, 0.5, 1.0)
 SERVICE_DROPOUT = 0.4
 TOPIC_DROPOUT = 0.15
+ALONE = 0.7  # of the steps about other services, whose values would give that away
 FORGETTING = 0.15  # of the values that the exchange repeats, so that a tracker mends an earlier miss
 CASE_DROPOUT = 0.12
 CODE_NOISE = 4  # times `value_noise`: new digits keep a value's kind, as new words do not
@@ -30,17 +34,21 @@ class GuidedNoise:
 
     Attributes:
         words: The model's tokenizer.
-        schema_noise: The chance that a slot loses its name, its description or its list.
-        value_noise: The chance that a new value is swapped for an invented one.
+        recipe: How much there is of each kind of noise.
         vocabulary: What invented values are made of.
+        lists: What gives lists to slots that have none.
     """
 
     words: Words
-    schema_noise: float
-    value_noise: float
+    recipe: GuidedRecipe
     vocabulary: list[str]
+    lists: InventedLists
 
     def __call__(self, step: Step, rng: random.Random) -> Step:
+        if self.recipe.list_noise and rng.random() < self.recipe.list_noise:
+            step = self.lists(step, rng)
+        if self.recipe.other_talk and rng.random() < (self.recipe.other_talk if step.is_topic else ALONE):
+            step = alone(step)
         step = self._with_new_values(_with_slips(step, rng), rng)
         if rng.random() < CASE_DROPOUT:
             step = step._replace(text=step.text.lower().rstrip(".!?") or step.text)
@@ -48,7 +56,7 @@ class GuidedNoise:
 
     def _with_some_slots(self, step: Step, rng: random.Random) -> Step:
         wording = step.wordings[0] if rng.random() < 0.2 else rng.choice(step.wordings)
-        drops_service = self.schema_noise and not step.has_rivals and rng.random() < SERVICE_DROPOUT
+        drops_service = self.recipe.schema_noise and not step.has_rivals and rng.random() < SERVICE_DROPOUT
         share, size = rng.choice(KEPT_SHARES), 0
         slots: dict[str, Slot] = {}
         pairs = rng.sample(list(zip(step.keys, wording, strict=True)), len(wording))
@@ -59,7 +67,7 @@ class GuidedNoise:
         return step._replace(wordings=[tuple(slots.values())], keys=list(slots))
 
     def _blurred(self, slot: Slot, rng: random.Random) -> Slot:
-        if rng.random() >= self.schema_noise or not slot.description:
+        if rng.random() >= self.recipe.schema_noise or not slot.description:
             return slot
         lost = rng.choice(["name", "description", "description", "values"])
         if lost == "values":  # only numbers are always said as they are listed
@@ -79,7 +87,7 @@ class GuidedNoise:
             and is_copyable(value)
             and (_is_name(value) or CODE.search(value))
             and (value in step.text or value in memory.system)
-            and rng.random() < self.value_noise * (1 if _is_name(value) else CODE_NOISE)
+            and rng.random() < self.recipe.value_noise * (1 if _is_name(value) else CODE_NOISE)
         }
         if not swaps:
             return step

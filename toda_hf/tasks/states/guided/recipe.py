@@ -18,6 +18,8 @@ class GuidedRecipe(Recipe):
     closed_values: bool = False
     value_noise: Share = 0.0
     schema_noise: Share = 0.0
+    list_noise: Share = 0.0
+    other_talk: Share = 0.0
     quiet_turns: Share = 1.0
     max_service_turns: PositiveInt | None = None
 

@@ -11,6 +11,7 @@ from toda_hf.data.slots import as_fields
 from toda_hf.models.known_values import count_values
 from toda_hf.models.modeling_guided import GuidedTracker
 from toda_hf.tasks.states.guided.examples import GuidedExamples
+from toda_hf.tasks.states.guided.lists import InventedLists
 from toda_hf.tasks.states.guided.noise import GuidedNoise
 from toda_hf.tasks.states.guided.recipe import GuidedRecipe
 from toda_hf.tasks.states.guided.scoring import compared, score_pairs, track_described
@@ -63,7 +64,7 @@ def make_trainer(
         model.encoder.set_attn_implementation("eager")  # on short inputs, its backward pass is faster
     if recipe.freeze_embeddings:
         model.get_input_embeddings().requires_grad_(False)
-    noise = GuidedNoise(model.words, recipe.schema_noise, recipe.value_noise, topic_words(model.tokenizer))
+    noise = GuidedNoise(model.words, recipe, topic_words(model.tokenizer), InventedLists(examples.train))
     first = examples.train[0]
     filler = first._replace(wordings=[first.wordings[0][:1]], keys=first.keys[:1], state=None)
     steps = EpochDataset(examples.train, filler, noise, recipe.data_seed)
