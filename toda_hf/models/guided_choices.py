@@ -21,7 +21,10 @@ MAX_VALUE_TOKENS = 40
 LENGTH_DECAY = 0.9  # for each token: where a turn has two values of a kind, the nearer end is the right one
 OFF_TOPIC_WEIGHT = 5  # chosen on MultiWOZ's validation dialogues
 UNLIKELY = 0.01  # a choice with less than this is not worth decoding
+ANSWERS = ("yes", "no", "true", "false")  # said once, one of these can settle several slots
 NEVER = -1e4  # a logit, which also fits half precision
+
+Mentions = dict[int, list[int]]  # for the place of a listed value, the places where the user says it
 
 
 class Choice(NamedTuple):
@@ -66,7 +69,8 @@ def as_allowed(slot: Slot, value: str) -> str | None:
 
 def decode(read: GuidedInput, logits: np.ndarray, topic_logits: np.ndarray) -> dict[str, Update]:
     """Return what the model's logits for one input say of each slot."""
-    logits, is_topic = np.where(open_choices(read), logits, NEVER), bool(topic_logits.mean() > 0)
+    said, is_topic = _said_from_lists(read), bool(topic_logits.mean() > 0)
+    logits = np.where(open_choices(read), _by_context(read, logits, said), NEVER)
     # The less that the talk seems to be about this service, the likelier that a value is another's.
     logits[:, [START, OFFER_START], KEEP] += OFF_TOPIC_WEIGHT * np.logaddexp(0, -topic_logits.mean())
     odds = np.exp(logits - logits.max(-1, keepdims=True))
@@ -74,15 +78,39 @@ def decode(read: GuidedInput, logits: np.ndarray, topic_logits: np.ndarray) -> d
     pairs = list(zip(read.slots, shares, strict=True))
     values = _without_clashes(
         [
-            _ranked(read, slot, (read.memory.state.get(slot.name), DONTCARE, None), *own[:2])
+            _ranked(read, slot, (read.memory.state.get(slot.name), DONTCARE, None), *own[:2], said)
             for slot, own in pairs
         ]
     )
-    offers = _without_clashes([_ranked(read, slot, (None,) * len(GATES), *own[2:]) for slot, own in pairs])
+    offers = _without_clashes(
+        [_ranked(read, slot, (None,) * len(GATES), *own[2:], {}) for slot, own in pairs]
+    )
     return {
         slot.name: Update(value.value, value.score, offer.value, is_topic)
         for slot, value, offer in zip(read.slots, values, offers, strict=True)
     }
+
+
+def _said_from_lists(read: GuidedInput) -> Mentions:
+    listed = {at: place.value for at, place in enumerate(read.places) if place.marks[0] == Mark.LISTED}
+    return {
+        at: own
+        for at, value in listed.items()
+        if value.lower() not in ANSWERS and (own := read.mentions(value))
+    }
+
+
+def _by_context(read: GuidedInput, logits: np.ndarray, said: Mentions) -> np.ndarray:
+    """Return the logits with a slot's odds shared out anew, where the user says several of its listed values.
+
+    A place in a list hardly shows whether its value followed "from" or "to". The place in the text does.
+    """
+    logits = logits.copy()
+    for number, pointed in enumerate(logits[:, START, len(GATES) :]):
+        if len(rivals := [at for at in said if read.places[at].owner == number]) > 1:
+            both = pointed[rivals] + [pointed[said[at]].max() for at in rivals]
+            pointed[rivals] = both - np.logaddexp.reduce(both) + np.logaddexp.reduce(pointed[rivals])
+    return logits
 
 
 def _without_clashes(rankings: list[list[Choice]]) -> list[Choice]:
@@ -97,7 +125,12 @@ def _without_clashes(rankings: list[list[Choice]]) -> list[Choice]:
 
 
 def _ranked(
-    read: GuidedInput, slot: Slot, gates: tuple[str | None, ...], starts: np.ndarray, ends: np.ndarray
+    read: GuidedInput,
+    slot: Slot,
+    gates: tuple[str | None, ...],
+    starts: np.ndarray,
+    ends: np.ndarray,
+    said: Mentions,
 ) -> list[Choice]:
     """Return the values that a pair of pointers can mean, the likeliest first. Equal values add up."""
     found: dict[str, list[Choice]] = defaultdict(list)
@@ -108,6 +141,8 @@ def _ranked(
             own = Choice(gates[choice], share)
         elif read.places[at].token is None:
             own = Choice(as_allowed(slot, read.places[at].value), share)
+            if len(said.get(at, ())) == 1 and own.value != gates[KEEP]:  # a new value uses up its one mention
+                own = own._replace(span=range(said[at][0], said[at][0] + 1))
         else:
             last, certainty = _likeliest_end(read, at, ends[len(GATES) :])
             own = Choice(read.text_at(at, last), share * certainty, range(at, last + 1))

@@ -4,6 +4,7 @@ The slots share their position ids, and each sees of the others only their names
 their order cannot matter. A listed or a remembered value takes one place, as the sum of its tokens.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -60,6 +61,17 @@ class GuidedInput:
         assert start.token and end.token
         text = self.user if start.marks[0] == Mark.USER else self.memory.system
         return text[start.token.start : end.token.end]
+
+    def mentions(self, value: str) -> list[int]:
+        """Return each place at which the user's turn starts to say a value, in any letter case."""
+        if not value or value.lower() not in self.user.lower():  # most listed values, without a pattern each
+            return []
+        starts = {own.start() for own in re.finditer(rf"(?<!\w){re.escape(value)}(?!\w)", self.user, re.I)}
+        return [
+            at
+            for at, place in enumerate(self.places)
+            if place.token and place.marks[0] == Mark.USER and place.token.start in starts
+        ]
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Return the arguments of the model's `forward`, without the axis of the batch."""
