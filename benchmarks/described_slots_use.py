@@ -14,7 +14,7 @@ from typing import Any
 
 from speed_tagging import seconds
 
-from toda_hf import Tracker, TripPy
+from toda_hf import TodaError, Tracker, TripPy
 from toda_hf.corpora.slots.described import read_described
 from toda_hf.models.trippy_heads import KEEP
 from toda_hf.models.values import normalise
@@ -36,6 +36,8 @@ def on_tau_bench(model: str, backend: str, checkout: Path) -> dict[str, object]:
     The tracker is given the definition of the tool that is about to be called, and the talk so far.
     """
     tools = {tool["function"]["name"]: tool for tool in _tools(checkout / "tau_bench/envs/airline/tools")}
+    if not tools:
+        raise TodaError(f"{checkout} has no tools. Name a whole checkout of sierra-research/tau-bench.")
     runs = json.loads((checkout / "historical_trajectories/gpt-4o-airline.json").read_bytes())
     tracker = Tracker(model, slots={"name": "a name"}, backend=backend)
     of_tool = cache(lambda name: tracker.with_slots(tools[name]))

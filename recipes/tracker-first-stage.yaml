@@ -1,4 +1,4 @@
-# The first stage of the ready tracker: public corpora, at a steady rate. tracker.yaml goes on from here.
+# The first stage of the ready tracker: public corpora, at a steady rate. tracker-second-stage.yaml goes on from here.
 # It sees neither MultiWOZ nor SGD's unseen services, and so starts from the public encoder, not the bundled tagger.
 model: guided
 base_model: sentence-transformers/all-MiniLM-L6-v2

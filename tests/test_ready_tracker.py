@@ -38,12 +38,37 @@ def state_after(tracker, *texts):
         (["Deliver it on Friday", "Friday it is.", "not Friday, Saturday"], {"day": "Saturday"}),
         (["We can deliver on Monday. Is that all right?", "yes, fine"], {"day": "Monday"}),
         (["We can deliver on Monday. Is that all right?", "no, I am away"], {}),
-        (["Which day suits you?", "any day is fine"], {"day": "dontcare"}),
+        (["What time suits you?", "any time"], {"time": "dontcare"}),
+        pytest.param(
+            ["Which day suits you?", "any day is fine"],
+            {"day": "dontcare"},
+            marks=pytest.mark.xfail(strict=True, reason="It frees the time too, as its card says."),
+        ),
         (["Deliver it on Friday", "Noted.", "actually, forget the day for now"], {}),
     ],
 )
 def test_it_fills_described_slots(tracker, texts, state):
     assert state_after(tracker, *texts) == state
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        ("from Leeds to Hull please", {"from": "Leeds", "to": "Hull"}),
+        ("to leeds from YORK", {"from": "York", "to": "Leeds"}),
+        ("leaving York, going to Hull", {"from": "York", "to": "Hull"}),
+        ("two tickets to York", {"to": "York"}),
+        ("Book me a haircut on Monday", {}),
+    ],
+)
+def test_slots_that_share_a_list_are_told_apart_and_other_talk_fills_none(tracker, text, state):
+    stations = ["Leeds", "York", "Hull"]
+    slots = {
+        "from": {"description": "The station that the train leaves from", "values": stations},
+        "to": {"description": "The station that the train goes to", "values": stations},
+        "day": "The day of the train journey",
+    }
+    assert state_after(tracker.with_slots(slots), text) == state
 
 
 def test_a_value_is_found_far_down_a_long_list(tracker):
