@@ -215,6 +215,13 @@ def trackers_table() -> str:
         for cell, runs in finished("trackers")
         if (model := cell.place["model"]) in TRACKERS
     ]
+    rows += [
+        [
+            "MultiWOZ 2.1",
+            "the ready tracker, trained further",
+            figures(stored("guided-multiwoz"), *STATE_SCORES),
+        ]
+    ]
     rows = [[*row[:2], *row[2].split(" / ")] for row in rows]
     return markdown(["Corpus", "Model", "Joint goal accuracy", "Slot F1", "Slot accuracy"], rows, 2)
 
@@ -247,7 +254,7 @@ def gains_table() -> str:
 
     noise = 2 * stdev(100 * run[JOINT] for run in cells["trippy"][1])  # MinTL's base has one seed
     rows = []
-    for model, (cell, runs) in cells.items():
+    for model, (cell, runs) in sorted(cells.items(), key=lambda item: item[0].startswith("mintl")):
         base, base_runs = cells[model.partition("-")[0]]
         difference = mean(runs) - mean(base_runs)
         gain, published = f"{difference:+.1f}" if abs(difference) > noise else "none", ""
