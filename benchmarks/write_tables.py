@@ -206,9 +206,12 @@ def little_data_table(schema: str) -> str:
 
 
 def trackers_table() -> str:
+    def sim_m(ending: str) -> str:
+        return figures([run for seed in range(3) for run in stored(f"sim-m/{seed}{ending}")], *STATE_SCORES)
+
     rows = [
-        ["sim-M", "TripPy", figures(stored("sim-m"), *STATE_SCORES)],
-        ["sim-M", "TripPy, given the offers", figures(stored("sim-m-offers"), *STATE_SCORES)],
+        ["sim-M", "TripPy", sim_m("")],
+        ["sim-M", "TripPy, given the offers", sim_m("-offers")],
     ]
     rows += [
         [title(cell.place).removesuffix(" states"), TRACKERS[model], figures(runs, *STATE_SCORES)]

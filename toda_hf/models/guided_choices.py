@@ -78,12 +78,17 @@ def decode(read: GuidedInput, logits: np.ndarray, topic_logits: np.ndarray) -> d
     pairs = list(zip(read.slots, shares, strict=True))
     values = _without_clashes(
         [
-            _ranked(read, slot, (read.memory.state.get(slot.name), DONTCARE, None), *own[:2], said=said)
+            _ranked(
+                read, slot, (read.memory.state.get(slot.name), DONTCARE, None), own[START], own[END], said
+            )
             for slot, own in pairs
         ]
     )
     offers = _without_clashes(
-        [_ranked(read, slot, (None,) * len(GATES), *own[2:], said={}) for slot, own in pairs]
+        [
+            _ranked(read, slot, (None,) * len(GATES), own[OFFER_START], own[OFFER_END], {})
+            for slot, own in pairs
+        ]
     )
     return {
         slot.name: Update(value.value, value.score, offer.value, is_topic)
