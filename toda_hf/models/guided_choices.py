@@ -106,9 +106,10 @@ def _said_from_lists(read: GuidedInput) -> Mentions:
 
 
 def _by_context(read: GuidedInput, logits: np.ndarray, said: Mentions) -> np.ndarray:
-    """Return the logits with a slot's odds shared out anew, where the user says several of its listed values.
+    """Return logits that favour, of several listed values that the user says, the one whose context fits.
 
-    A place in a list hardly shows whether its value followed "from" or "to". The place in the text does.
+    A place in a list hardly shows whether its value followed "from" or "to", but its place in the text does.
+    Together, those values stay as likely as they were.
     """
     logits = logits.copy()
     for number, pointed in enumerate(logits[:, START, len(GATES) :]):

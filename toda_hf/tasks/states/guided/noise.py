@@ -21,7 +21,8 @@ from toda_hf.tasks.states.noise import invented_value
 KEPT_SHARES = (0.15, 0.3, 0.3, 0.5, 1.0)
 SERVICE_DROPOUT = 0.4
 TOPIC_DROPOUT = 0.15
-ALONE = 0.7  # of the steps about other services, whose values would give that away
+# The share of off-topic steps that forget the other services' values, which would give the topic away.
+ALONE = 0.7
 FORGETTING = 0.15  # of the values that the exchange repeats, so that a tracker mends an earlier miss
 CASE_DROPOUT = 0.12
 CODE_NOISE = 4  # times `value_noise`: new digits keep a value's kind, as new words do not
